@@ -1,0 +1,1 @@
+//! PTX semantics: a typed IR, its passes and LLVM IR emission.

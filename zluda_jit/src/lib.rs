@@ -1,0 +1,1 @@
+//! Module images and per-kernel compilation.

@@ -1,0 +1,1 @@
+//! The zluda command.
