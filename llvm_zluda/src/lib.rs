@@ -1,1 +1,18 @@
-//! LLVM IR to AMDGPU code objects.
+//! LLVM IR to AMDGPU code objects. This crate knows nothing of PTX.
+//!
+//! [`compile`] turns a module into a relocatable object for a [`Target`]. [`Disassembler`] turns
+//! machine code back into text.
+
+mod compile;
+mod disassembler;
+mod target;
+
+pub use compile::{CompileError, Error, OptLevel, Output, compile};
+pub use disassembler::Disassembler;
+pub use target::{Target, UnknownTarget};
+
+/// The version of the LLVM that is linked in.
+pub const LLVM_VERSION: &str = env!("LLVM_VERSION");
+
+/// Where the build found that LLVM's tools. For tests: the product runs none of them.
+pub const LLVM_BIN_DIR: &str = env!("LLVM_BIN_DIR");

@@ -1,0 +1,4 @@
+//! Tests of the public interface. They share one binary, as each would hold a copy of LLVM.
+
+mod compile;
+mod support;
