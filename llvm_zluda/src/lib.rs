@@ -1,14 +1,19 @@
 //! LLVM IR to AMDGPU code objects. This crate knows nothing of PTX.
 //!
-//! [`compile`] turns a module into a relocatable object for a [`Target`]. [`Disassembler`] turns
-//! machine code back into text.
+//! [`compile`] turns a module into a relocatable object for a [`Target`]. [`kernel_resources`]
+//! says what its kernels need, and [`link`] makes it a code object that HIP can load.
+//! [`Disassembler`] turns machine code back into text.
 
 mod compile;
 mod disassembler;
+mod link;
+mod resources;
 mod target;
 
 pub use compile::{CompileError, Error, OptLevel, Output, compile};
 pub use disassembler::Disassembler;
+pub use link::{LinkError, link};
+pub use resources::{KernelResources, MetadataError, kernel_resources};
 pub use target::{Target, UnknownTarget};
 
 /// The version of the LLVM that is linked in.
