@@ -2,6 +2,7 @@
 //!
 //! Usage: `cargo bindings <LIBRARY> <INCLUDE_DIR>`
 
+mod cuda;
 mod hip;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +12,9 @@ use anyhow::{Context, Result, bail};
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.as_slice() {
+        [library, include] if library == "cuda" => cuda::generate(Path::new(include)),
         [library, include] if library == "hip" => hip::generate(Path::new(include)),
-        _ => bail!("usage: cargo bindings hip <INCLUDE_DIR>"),
+        _ => bail!("usage: cargo bindings <cuda|hip> <INCLUDE_DIR>"),
     }
 }
 
