@@ -1,1 +1,3 @@
 //! Module images and per-kernel compilation.
+
+pub mod image;

@@ -1,0 +1,211 @@
+//! A fat binary's container: a header, then entries that each hold the code in one form.
+//!
+//! NVIDIA does not document the format. The offsets here are those of nvcc's output.
+
+use std::{borrow::Cow, fmt::Display};
+
+use super::{
+    Architecture, Code, ImageError, Portability, PtxUnit,
+    bytes::{Fields, without_final_nuls},
+    magic,
+};
+
+/// Offsets in a container's header.
+mod header {
+    pub(super) const VERSION: u64 = 4;
+    pub(super) const HEADER_SIZE: u64 = 6;
+    pub(super) const ENTRIES_SIZE: u64 = 8;
+}
+
+/// Offsets in an entry's header.
+mod entry {
+    pub(super) const KIND: u64 = 0;
+    pub(super) const HEADER_SIZE: u64 = 4;
+    /// With the padding.
+    pub(super) const STORED_SIZE: u64 = 8;
+    pub(super) const COMPRESSED_SIZE: u64 = 16;
+    pub(super) const ARCHITECTURE: u64 = 28;
+    pub(super) const NAME_OFFSET: u64 = 32;
+    pub(super) const NAME_LENGTH: u64 = 36;
+    pub(super) const FLAGS: u64 = 40;
+    pub(super) const DECOMPRESSED_SIZE: u64 = 56;
+}
+
+mod kind {
+    pub(super) const PTX: u16 = 1;
+    pub(super) const CUBIN: u16 = 2;
+    pub(super) const LINK_TIME_IR: u16 = 8;
+}
+
+mod flag {
+    pub(super) const LZ4: u64 = 0x2000;
+    pub(super) const ZSTD: u64 = 0x8000;
+    pub(super) const ARCHITECTURE_SPECIFIC: u64 = 0x10_0000;
+    pub(super) const FAMILY_SPECIFIC: u64 = 0x20_0000;
+}
+
+pub(super) const MIN_HEADER_BYTES: usize = 16;
+const MIN_ENTRY_HEADER_BYTES: u32 = 64;
+/// These two are far above any real module. They keep a damaged size from being believed.
+const MAX_CONTAINER_BYTES: u64 = 4 << 30;
+const MAX_PTX_BYTES: u64 = 1 << 30;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Container<'a> {
+    entries: &'a [u8],
+    /// With the header.
+    pub(super) size: usize,
+}
+
+impl<'a> Container<'a> {
+    /// The container that `bytes` begin with.
+    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self, ImageError> {
+        let size = Self::size_from_header(bytes)?;
+        let fields = Fields::new(bytes, "the container");
+        let start = fields.u16(header::HEADER_SIZE)?.into();
+        let entries = fields.slice(start, fields.u64(header::ENTRIES_SIZE)?)?;
+        Ok(Self { entries, size })
+    }
+
+    /// Needs only the first [`MIN_HEADER_BYTES`].
+    pub(super) fn size_from_header(bytes: &[u8]) -> Result<usize, ImageError> {
+        if !bytes.starts_with(&magic::CONTAINER) {
+            return Err(ImageError::malformed("a container's mark is missing"));
+        }
+        let fields = Fields::new(bytes, "the container");
+        let version = fields.u16(header::VERSION)?;
+        if version != 1 {
+            return Err(implausible("container version", version));
+        }
+        let header_size = fields.u16(header::HEADER_SIZE)?;
+        if usize::from(header_size) < MIN_HEADER_BYTES {
+            return Err(implausible("container header size", header_size));
+        }
+        let entries_size = fields.u64(header::ENTRIES_SIZE)?;
+        Ok(
+            usize::from(header_size)
+                + bounded("container size", entries_size, MAX_CONTAINER_BYTES)?,
+        )
+    }
+
+    pub(super) fn best_ptx(&self) -> Result<PtxUnit<'a>, ImageError> {
+        let entries = self.entries()?;
+        let ptx = entries.iter().filter_map(|entry| match entry.code {
+            Code::Ptx(architecture) => Some((entry, architecture)),
+            _ => None,
+        });
+        let Some((best, _)) = ptx.min_by_key(|(_, architecture)| architecture.preference()) else {
+            return Err(ImageError::NoPtx(
+                entries.iter().map(|it| it.code).collect(),
+            ));
+        };
+        Ok(PtxUnit {
+            name: best.name()?,
+            text: best.text()?,
+        })
+    }
+
+    fn entries(&self) -> Result<Vec<Entry<'a>>, ImageError> {
+        let mut entries = Vec::new();
+        let mut rest = self.entries;
+        while !rest.is_empty() {
+            let (entry, size) = Entry::parse(rest)?;
+            entries.push(entry);
+            rest = &rest[size..];
+        }
+        Ok(entries)
+    }
+}
+
+struct Entry<'a> {
+    code: Code,
+    header: Fields<'a>,
+    payload: &'a [u8],
+}
+
+impl<'a> Entry<'a> {
+    /// The entry that `bytes` begin with, and its size.
+    fn parse(bytes: &'a [u8]) -> Result<(Self, usize), ImageError> {
+        let fields = Fields::new(bytes, "an entry");
+        let header_size = fields.u32(entry::HEADER_SIZE)?;
+        if header_size < MIN_ENTRY_HEADER_BYTES {
+            return Err(implausible("entry header size", header_size));
+        }
+        let header = fields.slice(0, header_size.into())?;
+        let payload = fields.slice(header_size.into(), fields.u64(entry::STORED_SIZE)?)?;
+
+        let flags = fields.u64(entry::FLAGS)?;
+        let architecture = Architecture {
+            number: fields.u32(entry::ARCHITECTURE)?,
+            portability: match flags {
+                _ if flags & flag::ARCHITECTURE_SPECIFIC != 0 => Portability::Exact,
+                _ if flags & flag::FAMILY_SPECIFIC != 0 => Portability::Family,
+                _ => Portability::Forward,
+            },
+        };
+        let code = match fields.u16(entry::KIND)? {
+            kind::PTX => Code::Ptx(architecture),
+            kind::CUBIN => Code::Cubin(architecture),
+            kind::LINK_TIME_IR => Code::LinkTimeIr(architecture),
+            kind => Code::Unknown { kind },
+        };
+        let entry = Self {
+            code,
+            header: Fields::new(header, "an entry's header"),
+            payload,
+        };
+        Ok((entry, header.len() + payload.len()))
+    }
+
+    fn name(&self) -> Result<Option<String>, ImageError> {
+        let offset = self.header.u32(entry::NAME_OFFSET)?;
+        let length = self.header.u32(entry::NAME_LENGTH)?;
+        if offset == 0 || length == 0 {
+            return Ok(None);
+        }
+        let name = without_final_nuls(self.header.slice(offset.into(), length.into())?);
+        Ok(Some(String::from_utf8_lossy(name).into_owned()))
+    }
+
+    fn text(&self) -> Result<Cow<'a, [u8]>, ImageError> {
+        let decompress = match self.header.u64(entry::FLAGS)? & (flag::LZ4 | flag::ZSTD) {
+            0 => return Ok(without_final_nuls(self.payload).into()),
+            flag::LZ4 => decompress_lz4,
+            flag::ZSTD => decompress_zstd,
+            both => return Err(implausible("compression flags", format!("{both:#x}"))),
+        };
+        // The decoders would take the padding for more data.
+        let compressed_size = self.header.u32(entry::COMPRESSED_SIZE)?;
+        let compressed = Fields::new(self.payload, "a payload").slice(0, compressed_size.into())?;
+        let size = self.header.u64(entry::DECOMPRESSED_SIZE)?;
+        let size = bounded("size of PTX", size, MAX_PTX_BYTES)?;
+
+        let damaged = |reason| ImageError::malformed(format!("damaged {}: {reason}", self.code));
+        let mut text = decompress(compressed, size).map_err(damaged)?;
+        if text.len() != size {
+            return Err(damaged(format!("{} bytes instead of {size}", text.len())));
+        }
+        text.truncate(without_final_nuls(&text).len());
+        Ok(text.into())
+    }
+}
+
+/// One raw block, without a frame.
+fn decompress_lz4(compressed: &[u8], limit: usize) -> Result<Vec<u8>, String> {
+    lz4_flex::block::decompress(compressed, limit).map_err(|error| error.to_string())
+}
+
+fn decompress_zstd(compressed: &[u8], limit: usize) -> Result<Vec<u8>, String> {
+    zstd::bulk::decompress(compressed, limit).map_err(|error| error.to_string())
+}
+
+fn bounded(field: &str, size: u64, limit: u64) -> Result<usize, ImageError> {
+    match usize::try_from(size) {
+        Ok(bounded) if size <= limit => Ok(bounded),
+        _ => Err(implausible(field, size)),
+    }
+}
+
+fn implausible(field: &str, value: impl Display) -> ImageError {
+    ImageError::malformed(format!("unexpected {field}: {value}"))
+}

@@ -1,0 +1,83 @@
+//! What programs hand to the driver as a module, and the PTX inside it.
+//!
+//! An image is PTX text, a cubin (NVIDIA's machine code), a *container* that holds one translation
+//! unit in several such forms, or a *wrapper* that points to one container or more. The last two
+//! are what nvcc calls a fat binary.
+
+mod address;
+mod bytes;
+mod code;
+mod container;
+mod error;
+mod host;
+
+use std::borrow::Cow;
+
+pub use code::{Architecture, Code, Portability};
+pub use error::ImageError;
+pub use host::{FoundImage, find_images};
+
+use container::Container;
+
+/// The first four bytes of each format. Whatever begins otherwise is taken for text.
+mod magic {
+    pub(super) const WRAPPER: [u8; 4] = 0x4662_43b1_u32.to_le_bytes();
+    pub(super) const CONTAINER: [u8; 4] = 0xba55_ed50_u32.to_le_bytes();
+    pub(super) const OBSOLETE_CONTAINER: [u8; 4] = 0x1ee5_5a01_u32.to_le_bytes();
+    pub(super) const ELF: [u8; 4] = *b"\x7fELF";
+    pub(super) const ARCHIVE: [u8; 4] = *b"!<ar";
+}
+
+/// A module image. Making one reads only its outer headers; [`Image::ptx`] reports its faults.
+#[derive(Debug, Clone)]
+pub struct Image<'a>(Contents<'a>);
+
+#[derive(Debug, Clone)]
+enum Contents<'a> {
+    Text(&'a [u8]),
+    Units(Vec<Container<'a>>),
+    Unusable(ImageError),
+}
+
+/// The PTX of one translation unit.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PtxUnit<'a> {
+    /// The name of the source file, if the image records it.
+    pub name: Option<String>,
+    /// Without the NULs that end it.
+    pub text: Cow<'a, [u8]>,
+}
+
+impl<'a> Image<'a> {
+    pub fn from_bytes(bytes: &'a [u8]) -> Self {
+        Self::new(match bytes.first_chunk().copied() {
+            Some(magic::CONTAINER) => Container::parse(bytes).map(|it| Contents::Units(vec![it])),
+            Some(magic::ELF) => Err(code::refuse_elf(bytes)),
+            Some(magic::WRAPPER) => Err(ImageError::NotAModule("a wrapper without its program")),
+            Some(magic::ARCHIVE) => Err(ImageError::NotAModule("an archive")),
+            Some(magic::OBSOLETE_CONTAINER) => {
+                Err(ImageError::NotAModule("a fat binary of an obsolete kind"))
+            }
+            _ => Ok(Contents::Text(bytes)),
+        })
+    }
+
+    fn new(contents: Result<Contents<'a>, ImageError>) -> Self {
+        Self(contents.unwrap_or_else(Contents::Unusable))
+    }
+
+    /// The best PTX of each translation unit, decompressed.
+    ///
+    /// Separate compilation gives several units, which refer to one another. There may also be
+    /// none: nvcc's device link leaves such an image in every program, with nothing to link.
+    pub fn ptx(&self) -> Result<Vec<PtxUnit<'a>>, ImageError> {
+        match &self.0 {
+            Contents::Text(text) => Ok(vec![PtxUnit {
+                name: None,
+                text: bytes::without_final_nuls(text).into(),
+            }]),
+            Contents::Units(units) => units.iter().map(Container::best_ptx).collect(),
+            Contents::Unusable(error) => Err(error.clone()),
+        }
+    }
+}
