@@ -18,12 +18,12 @@ pub(super) struct Wrapper {
     pub(super) version: u32,
     pub(super) container: *const u8,
     /// In version 2, the containers of the translation units, up to a null pointer.
-    pub(super) units: *const *const u8,
+    units: *const *const u8,
 }
 
 impl Wrapper {
     /// One translation unit, in `container`.
-    pub(super) const WHOLE: u32 = 1;
+    const WHOLE: u32 = 1;
     /// The output of a device link. `container` holds only machine code; the PTX is in `units`.
     pub(super) const LINKED: u32 = 2;
 }

@@ -1,13 +1,9 @@
 //! Finds the images in a file: a program, a library, an object, an archive, or an image itself.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    mem::offset_of,
-};
+use std::{collections::HashMap, mem::offset_of};
 
 use object::{
-    Object, ObjectKind, ObjectSection, ObjectSegment, ObjectSymbol, ObjectSymbolTable,
-    RelocationTarget,
+    Object, ObjectKind, ObjectSection,
     read::{archive::ArchiveFile, elf::ElfFile64},
 };
 
@@ -17,9 +13,9 @@ use super::{
 };
 
 const WRAPPER_SECTION: &str = ".nvFatBinSegment";
-/// The second holds the units of separate compilation.
-const CONTAINER_SECTIONS: [&str; 2] = [".nv_fatbin", "__nv_relfatbin"];
-const POINTER_BYTES: u64 = 8;
+const WHOLE_UNITS_SECTION: &str = ".nv_fatbin";
+/// What `nvcc -rdc=true` compiled.
+const SEPARATE_UNITS_SECTION: &str = "__nv_relfatbin";
 
 #[derive(Debug, Clone)]
 pub struct FoundImage<'a> {
@@ -28,7 +24,7 @@ pub struct FoundImage<'a> {
     pub image: Image<'a>,
 }
 
-/// The images that `file` would hand to the driver, except those with no unit in them.
+/// The images that `file` would hand to the driver.
 pub fn find_images(file: &[u8]) -> Result<Vec<FoundImage<'_>>, ImageError> {
     if file.starts_with(&magic::ARCHIVE) {
         return in_archive(file);
@@ -71,133 +67,68 @@ fn in_archive(file: &[u8]) -> Result<Vec<FoundImage<'_>>, ImageError> {
 
 fn in_host_elf(file: &[u8]) -> Result<Vec<Image<'_>>, ImageError> {
     let elf = ElfFile64::parse(file)?;
-    let is_linked = elf.kind() != ObjectKind::Relocatable;
+    let link_outputs = device_link_outputs(&elf)?;
 
-    // By address. An object's sections have none yet, and their place in the file will do.
-    let mut containers = BTreeMap::new();
-    for section in elf.sections() {
-        if CONTAINER_SECTIONS.contains(&section.name()?) {
-            let start = match section.file_range() {
-                Some((offset, _)) if !is_linked => offset,
-                _ => section.address(),
-            };
-            containers.extend(containers_in(section.data()?, start)?);
-        }
+    let mut groups: Vec<_> = containers_in(&elf, WHOLE_UNITS_SECTION)?
+        .into_iter()
+        .filter(|(address, _)| !link_outputs.contains(address))
+        .map(|(_, container)| vec![container])
+        .collect();
+    // A program lists the units of each device link only once it runs. Nearly all have one link.
+    let separate_units = containers_in(&elf, SEPARATE_UNITS_SECTION)?;
+    if !separate_units.is_empty() {
+        groups.push(separate_units.into_iter().map(|(_, unit)| unit).collect());
     }
-
-    // The units of a device link belong together, and take the place of its output.
-    let links = if is_linked {
-        device_links(&elf)?
-    } else {
-        Vec::new()
-    };
-    let mut linked_groups = Vec::new();
-    for link in links {
-        containers.remove(&link.output);
-        let units = link.units.iter().filter_map(|unit| containers.remove(unit));
-        linked_groups.push(units.collect());
-    }
-    let groups = containers.into_values().map(|container| vec![container]);
-    Ok(groups
-        .chain(linked_groups)
-        .filter(|units| !units.is_empty())
-        .map(|units| Image(Contents::Units(units)))
-        .collect())
+    Ok(groups.into_iter().map(Contents::Units).map(Image).collect())
 }
 
-/// The containers of a section that starts at the address `start`, each with its own address.
-fn containers_in(data: &[u8], start: u64) -> Result<Vec<(u64, Container<'_>)>, ImageError> {
+/// The containers in the sections of this name, each with its address.
+fn containers_in<'a>(
+    elf: &ElfFile64<'a>,
+    name: &str,
+) -> Result<Vec<(u64, Container<'a>)>, ImageError> {
     let mut containers = Vec::new();
-    let mut offset = 0;
-    // The linker pads between containers with zeros.
-    while let Some(padding) = data[offset..].iter().position(|&byte| byte != 0) {
-        offset += padding;
-        let container = Container::parse(&data[offset..])?;
-        containers.push((start.wrapping_add(offset as u64), container));
-        offset += container.size;
+    for section in elf.sections().filter(|section| section.name() == Ok(name)) {
+        let data = section.data()?;
+        let mut offset = 0;
+        // The linker pads between containers with zeros.
+        while let Some(padding) = data[offset..].iter().position(|&byte| byte != 0) {
+            offset += padding;
+            let container = Container::parse(&data[offset..])?;
+            containers.push((section.address().wrapping_add(offset as u64), container));
+            offset += container.size;
+        }
     }
     Ok(containers)
 }
 
-/// A wrapper of version 2, as the addresses of its containers.
-struct DeviceLink {
-    output: u64,
-    units: Vec<u64>,
-}
-
-fn device_links(elf: &ElfFile64) -> Result<Vec<DeviceLink>, ImageError> {
-    let Some(section) = elf.section_by_name(WRAPPER_SECTION) else {
-        return Ok(Vec::new());
+/// The addresses of the containers that device links made. These never hold PTX, and need none:
+/// their units stand in for them.
+fn device_link_outputs(elf: &ElfFile64) -> Result<Vec<u64>, ImageError> {
+    let section = match elf.section_by_name(WRAPPER_SECTION) {
+        Some(section) if elf.kind() != ObjectKind::Relocatable => section,
+        _ => return Ok(Vec::new()),
     };
-    let memory = Memory::new(elf);
-    let wrappers = section.data()?.chunks_exact(size_of::<Wrapper>());
-    let mut links = Vec::new();
-    for (index, wrapper) in wrappers.enumerate() {
-        let version = Fields::new(wrapper, "a wrapper").u32(offset_of!(Wrapper, version) as u64)?;
-        if version != Wrapper::LINKED {
-            continue;
-        }
-        let field = |offset: usize| {
-            let offset = index * size_of::<Wrapper>() + offset;
-            memory.pointer(section.address().wrapping_add(offset as u64))
-        };
-        let array = field(offset_of!(Wrapper, units))?;
-        if array != 0 {
-            links.push(DeviceLink {
-                output: field(offset_of!(Wrapper, container))?,
-                units: memory.pointers_until_null(array)?,
-            });
-        }
-    }
-    Ok(links)
-}
+    // In position-independent code a pointer's value is in its relocation.
+    let relocations = elf.dynamic_relocations().into_iter().flatten();
+    let relocated: HashMap<_, _> = relocations
+        .filter(|(_, relocation)| !relocation.has_implicit_addend())
+        .map(|(address, relocation)| (address, relocation.addend().cast_unsigned()))
+        .collect();
 
-/// A program or library as it would be in memory, if it were loaded at address 0.
-struct Memory<'a> {
-    elf: &'a ElfFile64<'a>,
-    relocated: HashMap<u64, u64>,
-}
-
-impl<'a> Memory<'a> {
-    fn new(elf: &'a ElfFile64<'a>) -> Self {
-        let symbol_address = |index| {
-            let symbol = elf.dynamic_symbol_table()?.symbol_by_index(index).ok()?;
-            Some(symbol.address())
-        };
-        let relocations = elf.dynamic_relocations().into_iter().flatten();
-        let relocated = relocations
-            .filter(|(_, relocation)| !relocation.has_implicit_addend())
-            .filter_map(|(address, relocation)| {
-                let base = match relocation.target() {
-                    RelocationTarget::Symbol(index) => symbol_address(index)?,
-                    _ => 0,
-                };
-                Some((address, base.wrapping_add_signed(relocation.addend())))
-            })
-            .collect();
-        Self { elf, relocated }
-    }
-
-    fn pointer(&self, address: u64) -> Result<u64, ImageError> {
-        if let Some(&pointer) = self.relocated.get(&address) {
-            return Ok(pointer);
-        }
-        let segment = self
-            .elf
-            .segments()
-            .find(|segment| address.wrapping_sub(segment.address()) < segment.size())
-            .ok_or_else(|| ImageError::malformed("a wrapper points outside its program"))?;
-        // What the file leaves out of a segment is zeros.
-        match segment.data_range(address, POINTER_BYTES)? {
-            Some(bytes) => Fields::new(bytes, "a pointer").u64(0),
-            None => Ok(0),
+    let data = section.data()?;
+    let fields = Fields::new(data, "the section of wrappers");
+    let mut outputs = Vec::new();
+    for wrapper in (0..data.len() as u64).step_by(size_of::<Wrapper>()) {
+        if fields.u32(wrapper + offset_of!(Wrapper, version) as u64)? == Wrapper::LINKED {
+            let field = wrapper + offset_of!(Wrapper, container) as u64;
+            outputs.push(
+                match relocated.get(&section.address().wrapping_add(field)) {
+                    Some(&address) => address,
+                    None => fields.u64(field)?,
+                },
+            );
         }
     }
-
-    fn pointers_until_null(&self, array: u64) -> Result<Vec<u64>, ImageError> {
-        (0..)
-            .map(|index| self.pointer(array.wrapping_add(index * POINTER_BYTES)))
-            .take_while(|pointer| *pointer != Ok(0))
-            .collect()
-    }
+    Ok(outputs)
 }

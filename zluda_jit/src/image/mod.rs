@@ -68,8 +68,8 @@ impl<'a> Image<'a> {
 
     /// The best PTX of each translation unit, decompressed.
     ///
-    /// Separate compilation gives several units, which refer to one another. There may also be
-    /// none: nvcc's device link leaves such an image in every program, with nothing to link.
+    /// Separate compilation gives several units, which refer to one another. A device link that
+    /// had nothing to link gives none.
     pub fn ptx(&self) -> Result<Vec<PtxUnit<'a>>, ImageError> {
         match &self.0 {
             Contents::Text(text) => Ok(vec![PtxUnit {

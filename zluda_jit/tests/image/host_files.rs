@@ -13,8 +13,7 @@ use crate::{
 /// What nvcc leaves in a program with one whole unit, two linked ones, and an empty device link.
 const WRAPPERS: &str = r#"
     struct wrapper { int magic, version; const void *container, *units; };
-    const void *linked_units[] = {a, b, 0};
-    const void *no_units[] = {0};
+    static const void *linked_units[3], *no_units[1]; // filled in when the program starts
     __attribute__((section(".nvFatBinSegment"))) struct wrapper wrappers[] = {
         {0x466243b1, 2, empty_link, no_units},
         {0x466243b1, 2, link_output, linked_units},
@@ -28,7 +27,7 @@ const WRAPPERS: &str = r#"
 fn array(name: &str, section: &str, bytes: &[u8]) -> String {
     let elements: Vec<_> = bytes.iter().map(u8::to_string).collect();
     format!(
-        "__attribute__((section(\"{section}\"), aligned(64))) const unsigned char {name}[] = {{{}}};\n",
+        "__attribute__((section(\"{section}\"), aligned(64), used)) static const unsigned char {name}[] = {{{}}};\n",
         elements.join(",")
     )
 }
