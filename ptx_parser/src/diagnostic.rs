@@ -1,11 +1,11 @@
 //! Located messages, and their rendering with the line and a caret.
 
 use crate::Span;
+use crate::source::BYTE_ORDER_MARK;
 
 /// How many bytes of a line are shown on each side of the error's start.
 const CONTEXT: usize = 100;
 const TAB: &str = "    ";
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A message about a place in PTX text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,17 +2,32 @@
 //!
 //! The parser knows the shape of an instruction (guard, opcode, modifiers, operands) and not its
 //! meaning. It does no I/O, never panics, and its recursion is bounded.
+//!
+//! ```
+//! use ptx_parser::{Arena, ast::Item, parse};
+//!
+//! let source = b".version 9.0 .target sm_80 .entry nothing() { ret; }";
+//! let mut arena = Arena::default();
+//! let module = parse(source, &mut arena).into_result().unwrap();
+//! assert!(matches!(module.items, [Item::Function(kernel)] if kernel.name.text == "nothing"));
+//! ```
 
 #![forbid(unsafe_code)]
 
 pub mod ast;
+mod constant;
 mod diagnostic;
+mod lexer;
+mod parser;
+mod source;
 mod span;
 
 pub use diagnostic::{Diagnostic, Location};
 pub use span::Span;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
+
+use source::Source;
 
 /// The memory that holds a syntax tree.
 #[derive(Debug, Default)]
@@ -40,13 +55,16 @@ impl<'a> Parse<'a> {
 }
 
 /// Parses one translation unit.
+///
+/// Comments and strings can be in any encoding that extends ASCII. A UTF-8 byte order mark and
+/// trailing NULs are skipped. Spans are offsets into `source` as it is given.
 pub fn parse<'a>(source: &'a [u8], arena: &'a mut Arena) -> Parse<'a> {
-    let _ = (source, &arena.0);
-    Parse {
-        module: ast::Module::default(),
-        errors: vec![Diagnostic::new(
-            Span::default(),
-            "the parser is not built yet",
-        )],
+    let arena = arena.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+    match Source::new(source, arena) {
+        Ok(source) => parser::parse(source, arena),
+        Err(error) => Parse {
+            module: ast::Module::default(),
+            errors: vec![error],
+        },
     }
 }

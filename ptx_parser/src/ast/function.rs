@@ -36,10 +36,12 @@ pub struct Signature<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FunctionDirective<'a> {
     MaxNReg(u32),
+    LocalMaxNReg(u32),
     MaxNTid([u32; 3]),
     ReqNTid([u32; 3]),
     MinNCtaPerSm(u32),
     MaxNCtaPerSm(u32),
+    MinPerCtaMemory(u32),
     ReqNCtaPerCluster([u32; 3]),
     MaxClusterRank(u32),
     ExplicitCluster,
@@ -47,7 +49,15 @@ pub enum FunctionDirective<'a> {
     NoReturn,
     AbiPreserve(u32),
     AbiPreserveControl(u32),
+    Language(&'a [Language<'a>]),
     Pragma(Pragma<'a>),
+}
+
+/// An entry of `.language "cuda c++", 3`: what the function was compiled from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language<'a> {
+    Name(&'a [u8]),
+    Code(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,6 +86,7 @@ pub enum Statement<'a> {
     /// The declaration of a function inside another's body.
     Function(&'a Function<'a>),
     Pragma(Pragma<'a>),
+    /// A `.loc_intermediate`, which points into a compiler's own IR, is checked and not kept.
     Loc(Loc<'a>),
 }
 

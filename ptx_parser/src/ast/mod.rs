@@ -37,7 +37,7 @@ pub struct Version {
 /// `.target sm_90a, debug`
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Target<'a> {
-    /// 90 for `sm_90a`.
+    /// 90 for `sm_90a`; 0 in a later `.target` that names no architecture.
     pub sm: u32,
     /// The whole list, the architecture included.
     pub specifiers: &'a [Name<'a>],
@@ -51,7 +51,7 @@ pub struct AddressSize {
     pub span: Span,
 }
 
-/// A directive at module scope.
+/// A directive at module scope. An `.alias` or `.target` inside a function is listed here too.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Item<'a> {
     /// One name of a declaration: `.global .u32 a, b;` gives two items.

@@ -1,0 +1,136 @@
+//! Bytes to tokens.
+
+use logos::Logos;
+
+use crate::Span;
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(utf8 = false)]
+#[logos(skip br"[ \t\r\n\x0b\x0c]+")]
+#[logos(skip br"/\*([^*]|\*+[^*/])*\*+/")]
+// Line comments, and the line markers that the C preprocessor leaves behind.
+#[logos(skip(br"(//|#[ \t]*(line[ \t]+)?[0-9])[^\n]*", allow_greedy = true))]
+pub(crate) enum Token {
+    #[regex(r"[a-zA-Z][a-zA-Z0-9_$]*|[_$%][a-zA-Z0-9_$]+")]
+    Identifier,
+    /// A directive, type, modifier or selector: `.reg`, `.2d`, `.L2::128B`.
+    #[regex(r"\.[a-zA-Z0-9_$]+(::[a-zA-Z0-9_]+)*", priority = 1)]
+    Dotted,
+    #[token("WARP_SZ")]
+    WarpSize,
+    #[regex(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|0[0-7]*|[1-9][0-9]*)U?", priority = 3)]
+    Integer,
+    #[regex(r"([0-9]+\.[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+")]
+    Decimal,
+    #[regex(r"0[fF][0-9a-fA-F]{8}")]
+    F32Bits,
+    #[regex(r"0[dD][0-9a-fA-F]{16}")]
+    F64Bits,
+    /// PTX has no escapes: a backslash is an ordinary character, as in a Windows path.
+    #[regex(br#""[^"]*""#)]
+    String,
+    /// A whole line of DWARF data in the form that preceded `.section`.
+    #[regex(br"@@DWARF[^\n]*", allow_greedy = true)]
+    DwarfLine,
+
+    #[token("(")]
+    OpenParen,
+    #[token(")")]
+    CloseParen,
+    #[token("[")]
+    OpenBracket,
+    #[token("]")]
+    CloseBracket,
+    #[token("{")]
+    OpenBrace,
+    #[token("}")]
+    CloseBrace,
+    #[token(",")]
+    Comma,
+    #[token(";")]
+    Semicolon,
+    #[token(":")]
+    Colon,
+    #[token("@")]
+    At,
+    #[token("_")]
+    Underscore,
+    #[token("=")]
+    Assign,
+    #[token("?")]
+    Question,
+    #[token("+")]
+    Plus,
+    #[token("-")]
+    Minus,
+    #[token("*")]
+    Star,
+    #[token("/")]
+    Slash,
+    #[token("%")]
+    Percent,
+    #[token("!")]
+    Bang,
+    #[token("~")]
+    Tilde,
+    #[token("&")]
+    Ampersand,
+    #[token("|")]
+    Pipe,
+    #[token("^")]
+    Caret,
+    #[token("&&")]
+    LogicalAnd,
+    #[token("||")]
+    LogicalOr,
+    #[token("<<")]
+    ShiftLeft,
+    #[token(">>")]
+    ShiftRight,
+    #[token("<")]
+    Less,
+    #[token("<=")]
+    LessEqual,
+    #[token(">")]
+    Greater,
+    #[token(">=")]
+    GreaterEqual,
+    #[token("==")]
+    Equal,
+    #[token("!=")]
+    NotEqual,
+
+    // No rule of the grammar takes the tokens below; they exist for the sake of their messages.
+    #[regex(r"[0-9][0-9a-zA-Z_]*", priority = 1)]
+    MalformedNumber,
+    #[regex(br"/\*([^*]|\*+[^*/])*\**")]
+    UnclosedComment,
+    #[regex(br#""[^"]*"#)]
+    UnclosedString,
+    #[regex(r"#[ \t]*[a-z]+")]
+    Preprocessor,
+    Invalid,
+    End,
+}
+
+#[derive(Clone)]
+pub(crate) struct Lexer<'a>(logos::Lexer<'a, Token>);
+
+impl<'a> Lexer<'a> {
+    /// Starts at `offset`. The length of `source` must fit a [`Span`].
+    pub fn new(source: &'a [u8], offset: u32) -> Self {
+        let mut lexer = Token::lexer(source);
+        lexer.bump(offset as usize);
+        Self(lexer)
+    }
+
+    /// Gives [`Token::End`] for ever once the source is used up.
+    pub fn next_token(&mut self) -> (Token, Span) {
+        let token = match self.0.next() {
+            Some(token) => token.unwrap_or(Token::Invalid),
+            None => Token::End,
+        };
+        let range = self.0.span();
+        (token, Span::new(range.start as u32, range.end as u32))
+    }
+}
