@@ -14,7 +14,7 @@ pub use compile::{CompileError, Error, OptLevel, Output, compile};
 pub use disassembler::Disassembler;
 pub use link::{LinkError, link};
 pub use resources::{KernelResources, MetadataError, kernel_resources};
-pub use target::{Target, UnknownTarget};
+pub use target::{Multiprocessor, Target, UnknownTarget};
 
 /// The version of the LLVM that is linked in.
 pub const LLVM_VERSION: &str = env!("LLVM_VERSION");

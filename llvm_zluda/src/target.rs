@@ -13,12 +13,35 @@ pub struct Target {
     pub wave_size: u32,
     /// The local data share that one workgroup can have.
     pub lds_bytes: u32,
+    pub multiprocessor: Multiprocessor,
+}
+
+/// What the workgroups that run side by side have to share: a WGP on RDNA, a CU on CDNA.
+#[derive(Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Multiprocessor {
+    pub simds: u32,
+    pub waves_per_simd: u32,
+    /// Whole vector registers, each with a value for every lane.
+    pub vgprs_per_simd: u32,
+    /// A wave's vector registers are allocated in multiples of this.
+    pub vgpr_granule: u32,
+    pub lds_bytes: u32,
+    pub workgroups: u32,
 }
 
 static TARGETS: [Target; 1] = [Target {
     name: "gfx1100",
     wave_size: 32,
     lds_bytes: 64 * 1024,
+    multiprocessor: Multiprocessor {
+        simds: 4,
+        waves_per_simd: 16,
+        vgprs_per_simd: 1536,
+        vgpr_granule: 24,
+        lds_bytes: 128 * 1024,
+        workgroups: 32,
+    },
 }];
 
 impl Target {
