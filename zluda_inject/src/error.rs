@@ -1,0 +1,32 @@
+//! Why a program could not be started.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot find this program's own path: {0}")]
+    OwnPath(io::Error),
+    #[error("{0} is missing; keep the bin and lib folders of `cargo xtask dist` side by side")]
+    MissingLibrary(PathBuf),
+    #[error("{variable} cannot hold {path}, because of its {separator:?}; move the installation")]
+    Separator {
+        variable: &'static str,
+        path: PathBuf,
+        separator: char,
+    },
+    #[error("cannot run {0}: {1}")]
+    Start(PathBuf, io::Error),
+}
+
+impl Error {
+    /// The codes of `env` and the shells, which programs seldom use themselves.
+    pub fn exit_code(&self) -> ExitCode {
+        ExitCode::from(match self {
+            Self::Start(_, error) if error.kind() == io::ErrorKind::NotFound => 127,
+            Self::Start(..) => 126,
+            _ => 125,
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! On Linux the dynamic loader does the work: we set its variables and become the program.
+
+mod rpath;
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use crate::error::Error;
+
+const DRIVER: &str = "libcuda.so.1";
+
+/// A variable that holds a list of paths. The loader knows no way to escape a separator.
+struct PathList {
+    variable: &'static str,
+    separators: [char; 2],
+}
+
+const LIBRARY_PATH: PathList = PathList {
+    variable: "LD_LIBRARY_PATH",
+    separators: [':', ';'],
+};
+
+const PRELOAD: PathList = PathList {
+    variable: "LD_PRELOAD",
+    separators: [':', ' '],
+};
+
+/// Returns only on failure. The program takes over our process, with its id, streams and signals.
+pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode, Error> {
+    let libraries = library_folder()?;
+    let driver = libraries.join(DRIVER);
+    if !driver.is_file() {
+        return Err(Error::MissingLibrary(driver));
+    }
+
+    let mut command = Command::new(program);
+    LIBRARY_PATH.prepend(&libraries, &mut command)?;
+    // An RPATH comes before LD_LIBRARY_PATH, and only a library that is already loaded beats it.
+    // Preloading is kept for that case, as it puts the driver into every descendant process.
+    if rpath::holds(program, DRIVER) {
+        PRELOAD.prepend(&driver, &mut command)?;
+    }
+    Err(Error::Start(program.into(), command.args(arguments).exec()))
+}
+
+/// The `lib` beside our `bin`. Links to this program are followed.
+fn library_folder() -> Result<PathBuf, Error> {
+    let mut folder = env::current_exe().map_err(Error::OwnPath)?;
+    folder.pop();
+    folder.pop();
+    Ok(folder.join("lib"))
+}
+
+impl PathList {
+    fn prepend(&self, path: &Path, command: &mut Command) -> Result<(), Error> {
+        let text = path.to_string_lossy();
+        if let Some(separator) = self.separators.into_iter().find(|&it| text.contains(it)) {
+            return Err(Error::Separator {
+                variable: self.variable,
+                path: path.to_owned(),
+                separator,
+            });
+        }
+        let mut list = path.as_os_str().to_owned();
+        // An empty entry would mean the working folder.
+        if let Some(rest) = env::var_os(self.variable).filter(|rest| !rest.is_empty()) {
+            list.push(":");
+            list.push(rest);
+        }
+        command.env(self.variable, list);
+        Ok(())
+    }
+}

@@ -1,0 +1,38 @@
+//! `zluda_with`: starts a program so that it, and the programs it starts, load our CUDA driver.
+
+mod error;
+#[cfg(target_os = "linux")]
+mod linux;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[cfg(target_os = "linux")]
+use linux as platform;
+
+/// Runs a CUDA program on an AMD GPU, or on the software GPU if there is none.
+#[derive(Parser)]
+#[command(name = "zluda_with", version, arg_required_else_help = true)]
+#[command(override_usage = "zluda_with [OPTIONS] [--] PROGRAM [ARGUMENT]...")]
+#[command(after_help = "\
+The exit status is the program's. If it cannot be started, the status is 127 (not found),
+126 (not executable) or 125 (a fault of this installation).")]
+struct Options {
+    /// The program, and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    command: Vec<OsString>,
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    let (program, arguments) = options
+        .command
+        .split_first()
+        .expect("clap requires a program");
+    platform::run(program, arguments).unwrap_or_else(|error| {
+        eprintln!("zluda_with: {error}");
+        error.exit_code()
+    })
+}
