@@ -3,7 +3,7 @@
 //! - `//= TEXT`: the tree's outline has the line TEXT, after those that came before.
 //! - `//! [CODE] MESSAGE`: an error on this line marks CODE. A file lists all of its errors.
 //!
-//! `cargo xtask compat grammar` has `ptxas` confirm which lines are valid, and the constants' values.
+//! `cargo xtask compat grammar` has `ptxas` confirm which lines are valid.
 
 use std::{fs, path::PathBuf};
 

@@ -1,0 +1,46 @@
+//! `cargo xtask bench`: every figure in `docs/benchmarks.md`.
+
+mod parser;
+mod startup;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::install::system;
+use crate::process::{Run, announce};
+use crate::workspace::cargo;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The benchmarks to run [default: all]
+    names: Vec<Benchmark>,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+enum Benchmark {
+    /// Megabytes of real PTX parsed in a second
+    Parser,
+    /// Wave-instructions that the software GPU executes in a second
+    Sim,
+    /// Wall time and peak memory of a whole vector addition
+    Startup,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let benchmarks = match &options.names[..] {
+        [] => Benchmark::value_variants(),
+        chosen => chosen,
+    };
+    system::for_building()?;
+    benchmarks.iter().try_for_each(|benchmark| match benchmark {
+        Benchmark::Parser => parser::run(),
+        Benchmark::Sim => software_gpu(),
+        Benchmark::Startup => startup::run(),
+    })
+}
+
+fn software_gpu() -> Result<()> {
+    system::for_testing()?;
+    announce("Software GPU");
+    cargo(&["bench", "--package", "zluda_sim", "--bench", "throughput"]).run()
+}

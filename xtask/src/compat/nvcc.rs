@@ -1,0 +1,102 @@
+//! Builds the programs in `tests/nvcc` with NVIDIA's compilers and runs them on our library.
+//!
+//! A program passes if it exits with 0 and prints `PASS` last. In its source, a line `// nvcc: FLAGS`
+//! adds compiler flags, and a line `// stderr: TEXT` requires that text on its stderr.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::{Options, Report};
+use crate::dist::Dist;
+use crate::install::nvidia::{CUDA_12, CUDA_13, Runtime, Toolkit};
+use crate::process::Run;
+use crate::{rebuild, workspace};
+
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+pub(super) fn run(options: &Options, report: &mut Report) -> Result<()> {
+    let (releases, runtimes): (&[_], &[_]) = match options.quick {
+        true => (&[&CUDA_13], &[Runtime::Static]),
+        false => (&[&CUDA_13, &CUDA_12], &[Runtime::Static, Runtime::Shared]),
+    };
+    let dist = Dist::build(options.profile)?;
+    for release in releases {
+        let toolkit = release.install()?;
+        for source in workspace::files("tests/nvcc", "cu")? {
+            let program = Program::read(source)?;
+            for &runtime in runtimes {
+                let name = format!(
+                    "nvcc {} {} {}",
+                    release.version,
+                    runtime.name(),
+                    program.name
+                );
+                report.case(&name, || {
+                    program.check(&dist, &program.build(&toolkit, runtime)?)
+                });
+            }
+        }
+    }
+    Ok(())
+}
+
+pub struct Program {
+    name: String,
+    source: PathBuf,
+    text: String,
+}
+
+impl Program {
+    pub fn read(source: PathBuf) -> Result<Self> {
+        Ok(Self {
+            name: source.file_stem().unwrap_or_default().display().to_string(),
+            text: fs::read_to_string(&source)?,
+            source,
+        })
+    }
+
+    /// Gives the executable's path.
+    pub fn build(&self, toolkit: &Toolkit, runtime: Runtime) -> Result<PathBuf> {
+        let folder = workspace::output_folder(format!("compat/nvcc/{}", toolkit.release.version))?;
+        let object = folder.join(format!("{}.o", self.name));
+        let executable = folder.join(format!("{}-{}", self.name, runtime.name()));
+
+        let flags = self.annotations("// nvcc:").flat_map(str::split_whitespace);
+        let header = self.source.with_file_name("check.h");
+        let inputs = [&*self.source, &header, &toolkit.tool("nvcc")];
+        rebuild::make(
+            &object,
+            &inputs,
+            toolkit.nvcc().args(flags).arg("-c").arg(&self.source),
+        )?;
+        rebuild::make(
+            &executable,
+            &[&object],
+            toolkit.linker(runtime).arg(&object),
+        )?;
+        Ok(executable)
+    }
+
+    fn check(&self, dist: &Dist, executable: &Path) -> Result<()> {
+        let printed = dist
+            .command(executable)?
+            .run_logged(executable, TIME_LIMIT)?;
+        let (stdout, stderr) = (printed.stdout, printed.stderr);
+        ensure!(
+            stdout.lines().last() == Some("PASS"),
+            "no PASS in:\n{stdout}"
+        );
+        for text in self.annotations("// stderr:") {
+            ensure!(stderr.contains(text), "no `{text}` on stderr:\n{stderr}");
+        }
+        Ok(())
+    }
+
+    fn annotations(&self, prefix: &str) -> impl Iterator<Item = &str> {
+        let lines = self.text.lines();
+        lines.filter_map(move |line| Some(line.strip_prefix(prefix)?.trim()))
+    }
+}

@@ -1,0 +1,50 @@
+//! The results of cases, shown as they come.
+
+use std::io::{self, Write};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+
+#[derive(Default)]
+pub struct Report {
+    passed: usize,
+    failed: usize,
+}
+
+impl Report {
+    /// Runs one case. Its failure is counted, and does not stop the suite.
+    pub fn case(&mut self, name: &str, case: impl FnOnce() -> Result<()>) {
+        print!("{name:<48} ");
+        // Only the display of progress depends on this.
+        io::stdout().flush().ok();
+        let start = Instant::now();
+        match case() {
+            Ok(()) => {
+                self.passed += 1;
+                println!("ok ({:.1} s)", start.elapsed().as_secs_f64());
+            }
+            Err(error) => self.fail(&error),
+        }
+    }
+
+    /// Counts a suite that could not run to its end as a failure.
+    pub fn setup(&mut self, result: Result<()>) {
+        if let Err(error) = result {
+            self.fail(&error);
+        }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        println!("\n{} passed, {} failed", self.passed, self.failed);
+        ensure!(self.failed == 0, "some cases failed");
+        Ok(())
+    }
+
+    fn fail(&mut self, error: &anyhow::Error) {
+        self.failed += 1;
+        println!("FAILED");
+        for line in format!("{error:#}").lines() {
+            println!("    {line}");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! `cargo xtask dist`: the libraries and commands, in a folder that can be moved anywhere.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use crate::install::system;
+use crate::process::{Run, announce};
+use crate::{os, workspace};
+
+const PACKAGES: [&str; 4] = ["zluda_driver", "zluda_sim", "zluda_cli", "zluda_inject"];
+
+/// What cargo builds, and where it goes.
+const FILES: [(&str, &str); 4] = [
+    ("libcuda.so", "lib/libcuda.so.1"),
+    ("libzluda_sim.so", "lib/libzluda_sim.so"),
+    ("zluda", "bin/zluda"),
+    ("zluda_with", "bin/zluda_with"),
+];
+
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Profile {
+    /// Use cargo's dev profile, which builds sooner and runs slower
+    #[arg(long)]
+    dev: bool,
+}
+
+/// A freshly built `target/dist`.
+pub struct Dist(PathBuf);
+
+impl Dist {
+    pub fn build(profile: Profile) -> Result<Self> {
+        system::for_building()?;
+        let (name, built) = match profile.dev {
+            true => ("dev", workspace::target()?.join("debug")),
+            false => ("release", workspace::target()?.join("release")),
+        };
+        announce(format!("Building with the {name} profile"));
+        let packages = PACKAGES.iter().flat_map(|package| ["--package", package]);
+        let mut cargo = workspace::cargo(&["build", "--profile", name]);
+        cargo.args(packages).run()?;
+
+        // New files, so that a program which still runs keeps the old ones intact.
+        let dist = Self(workspace::clean_output_folder("dist")?);
+        for folder in ["bin", "lib"] {
+            fs::create_dir(dist.0.join(folder))?;
+        }
+        for (from, to) in FILES {
+            let copied = fs::copy(built.join(from), dist.0.join(to));
+            copied.with_context(|| format!("cannot copy {from} from {}", built.display()))?;
+        }
+        os::symlink("libcuda.so.1", dist.lib().join("libcuda.so"))?;
+        announce(format!("Built {}", dist.0.display()));
+        Ok(dist)
+    }
+
+    pub fn lib(&self) -> PathBuf {
+        self.0.join("lib")
+    }
+
+    /// A command for a CUDA program, which finds our library as it would for a user.
+    pub fn command(&self, program: &Path) -> Result<Command> {
+        let inherited = env::var_os(os::LIBRARY_PATH).unwrap_or_default();
+        // Cargo adds its own folders, from which libraries of another profile could be loaded.
+        let target = workspace::target()?;
+        let is_users = |path: &PathBuf| !path.as_os_str().is_empty() && !path.starts_with(&target);
+        let users = env::split_paths(&inherited).filter(is_users);
+        let search_path = env::join_paths([self.lib()].into_iter().chain(users))?;
+        let mut command = Command::new(program);
+        command.env(os::LIBRARY_PATH, search_path);
+        Ok(command)
+    }
+}

@@ -1,0 +1,5 @@
+//! Getting software that is not ours: system packages, and pinned packages under `target/outside`.
+
+pub mod nvidia;
+pub mod pinned;
+pub mod system;

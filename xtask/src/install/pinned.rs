@@ -1,0 +1,91 @@
+//! Sets of packages at exact versions, each installed once into a folder of its own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::system;
+use crate::process::{Run, announce};
+use crate::workspace;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Registry {
+    /// Installs the packages named and not their dependencies, so that nothing is unpinned.
+    PyPi,
+    CondaForge,
+}
+
+pub struct Pinned {
+    /// The folder's name under `target/outside`.
+    pub name: &'static str,
+    pub registry: Registry,
+    pub packages: &'static [&'static str],
+    /// Shown before anything is installed.
+    pub notice: Option<&'static str>,
+}
+
+impl Pinned {
+    /// Gives the folder that holds the packages.
+    pub fn install(&self) -> Result<PathBuf> {
+        let outside = workspace::output_folder("outside")?;
+        let folder = outside.join(self.name);
+        let stamp = folder.join("pinned.txt");
+        let pins = self.packages.join(" ");
+        if fs::read_to_string(&stamp).is_ok_and(|installed| installed == pins) {
+            return Ok(folder);
+        }
+
+        if let Some(notice) = self.notice {
+            eprintln!("\n{notice}\n");
+        }
+        announce(format!("Installing into {}: {pins}", folder.display()));
+        if folder.exists() {
+            fs::remove_dir_all(&folder)?;
+        }
+        let mut installer = match self.registry {
+            Registry::PyPi => pip(&folder)?,
+            Registry::CondaForge => conda(&folder, &outside.join("conda-packages"))?,
+        };
+        installer.args(self.packages).read()?;
+        fs::write(stamp, pins)?;
+        Ok(folder)
+    }
+}
+
+fn pip(folder: &Path) -> Result<Command> {
+    let pip = || {
+        let mut python = Command::new("python3");
+        python.args(["-m", "pip"]);
+        python
+    };
+    if !pip().arg("--version").succeeds() {
+        system::packages(&["python3-pip"])?;
+    }
+    let mut pip = pip();
+    pip.args([
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--only-binary=:all:",
+        "--target",
+    ]);
+    pip.arg(folder);
+    Ok(pip)
+}
+
+fn conda(folder: &Path, downloads: &Path) -> Result<Command> {
+    let clients = ["micromamba", "mamba", "conda"];
+    let client = clients.into_iter().find(|client| system::exists(client));
+    let mut conda = Command::new(client.context(
+        "these packages come from conda-forge: put micromamba, mamba or conda on PATH \
+         (see https://mamba.readthedocs.io)",
+    )?);
+    conda.env("CONDA_PKGS_DIRS", downloads);
+    conda
+        .args(["create", "--yes", "--quiet", "--prefix"])
+        .arg(folder);
+    conda.args(["--override-channels", "--channel=conda-forge"]);
+    Ok(conda)
+}

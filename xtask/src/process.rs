@@ -1,0 +1,127 @@
+//! Running other programs, with errors that say which one failed and how.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+/// Tells the user what happens next.
+pub fn announce(step: impl AsRef<str>) {
+    eprintln!("==> {}", step.as_ref());
+}
+
+pub struct Printed {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub trait Run {
+    /// Runs with our own streams, and fails unless the program succeeds.
+    fn run(&mut self) -> Result<()>;
+
+    /// Gives what the program prints. If it fails, the error holds its stderr.
+    fn read(&mut self) -> Result<String>;
+
+    /// Runs a program that may hang. Its output stays in `LOG.stdout` and `LOG.stderr`.
+    fn run_logged(&mut self, log: &Path, limit: Duration) -> Result<Printed>;
+
+    /// Whether the program exists and succeeds. Shows nothing.
+    fn succeeds(&mut self) -> bool {
+        self.read().is_ok()
+    }
+
+    /// The command line, for messages.
+    fn line(&self) -> String;
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Result<()> {
+        let status = self.status().with_context(|| cannot_start(self))?;
+        ensure!(status.success(), "`{}` failed ({status})", self.line());
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<String> {
+        let output = self.output().with_context(|| cannot_start(self))?;
+        let (status, stderr) = (output.status, String::from_utf8_lossy(&output.stderr));
+        ensure!(
+            status.success(),
+            "`{}` failed ({status})\n{stderr}",
+            self.line()
+        );
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn run_logged(&mut self, log: &Path, limit: Duration) -> Result<Printed> {
+        let [stdout, stderr] = ["stdout", "stderr"].map(|name| log.with_added_extension(name));
+        self.stdin(Stdio::null());
+        self.stdout(File::create(&stdout)?);
+        self.stderr(File::create(&stderr)?);
+        let mut child = self.spawn().with_context(|| cannot_start(self))?;
+
+        let deadline = Instant::now() + limit;
+        let status = loop {
+            match child.try_wait()? {
+                Some(status) => break status,
+                None if Instant::now() < deadline => thread::sleep(POLL_INTERVAL),
+                None => {
+                    child.kill()?;
+                    child.wait()?;
+                    bail!("`{}` did not end within {limit:?}", self.line());
+                }
+            }
+        };
+
+        let text = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let (stdout, stderr) = (text(stdout)?, text(stderr)?);
+        ensure!(
+            status.success(),
+            "`{}` failed ({status})\n{stderr}",
+            self.line()
+        );
+        Ok(Printed { stdout, stderr })
+    }
+
+    fn line(&self) -> String {
+        let words = [self.get_program()].into_iter().chain(self.get_args());
+        Vec::from_iter(words.map(|word| word.to_string_lossy())).join(" ")
+    }
+}
+
+fn cannot_start(command: &Command) -> String {
+    format!("cannot start {}", command.get_program().display())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str, limit: Duration) -> Result<Printed> {
+        let folder = tempfile::tempdir()?;
+        let log = folder.path().join("log");
+        Command::new("sh")
+            .args(["-c", script])
+            .run_logged(&log, limit)
+    }
+
+    #[test]
+    fn a_failure_carries_its_status_and_stderr() {
+        let result = shell("echo broken >&2; exit 3", Duration::from_secs(600));
+        let error = result.err().unwrap().to_string();
+        assert!(
+            error.ends_with("failed (exit status: 3)\nbroken\n"),
+            "{error}"
+        );
+    }
+
+    #[test]
+    fn a_program_that_hangs_is_ended() {
+        let error = shell("exec sleep 600", Duration::ZERO).err().unwrap();
+        assert!(error.to_string().contains("did not end"), "{error}");
+    }
+}
