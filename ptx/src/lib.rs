@@ -1,1 +1,18 @@
-//! PTX semantics: a typed IR, its passes and LLVM IR emission.
+//! The meaning of PTX: a typed IR, the passes over it, and its translation to LLVM IR.
+//!
+//! ```text
+//! syntax tree ── lower ──► ir::Module ── passes ──► ir::Module ── emit ──► LLVM IR
+//! ```
+//!
+//! A whole translation unit is lowered once. To compile a kernel, take
+//! [`ir::Module::with_kernels`], run a [`passes::Pipeline`] on it and emit the result. This crate
+//! does no I/O and knows neither HIP nor the driver API.
+
+pub mod emit;
+mod error;
+pub mod ir;
+mod lower;
+pub mod passes;
+
+pub use error::{Error, Result};
+pub use lower::lower;

@@ -1,0 +1,53 @@
+//! From the IR to LLVM IR for AMDGPU.
+//!
+//! LLVM gets no undefined behaviour that the PTX did not have. Registers start as zero, unwritten
+//! stack memory reads as some fixed value, null is an address, and no operation yields poison.
+
+mod builder;
+mod function;
+mod ops;
+mod registers;
+mod value;
+mod variables;
+
+pub use variables::{Storage, variable_index};
+
+use inkwell::{context::Context, values::FunctionValue};
+use rustc_hash::FxHashMap;
+
+use self::{builder::Builder, value::Value};
+use crate::{
+    Result,
+    ir::{FunctionId, Module, VariableId},
+};
+
+/// Fills the empty `output` with a module that has been through its
+/// [`Pipeline`](crate::passes::Pipeline).
+pub fn emit(
+    module: &Module,
+    storage: Storage,
+    context: &Context,
+    output: &inkwell::module::Module,
+) -> Result<()> {
+    Builder::with(context, output, |builder| {
+        // Functions come first, so that no variable can take a kernel's name.
+        let functions = module.functions.iter();
+        let functions = functions
+            .map(|(id, function)| Ok((id, function::declare(builder, function)?)))
+            .collect::<Result<_>>()?;
+        let globals = Globals {
+            functions,
+            variables: variables::declare(builder, module, storage)?,
+        };
+        for (id, function) in module.functions.iter() {
+            function::define(builder, &globals, id, function)?;
+        }
+        Ok(())
+    })
+}
+
+/// What the module's handles have become.
+struct Globals<'b> {
+    functions: FxHashMap<FunctionId, FunctionValue<'b>>,
+    variables: FxHashMap<VariableId, Value<'b>>,
+}

@@ -1,0 +1,168 @@
+//! Atomics and fences, each with its order and scope.
+//!
+//! Nothing here promises LLVM that memory is coarse-grained or local to the device. That promise
+//! would buy native instructions which the hardware drops on pinned and managed memory.
+
+use inkwell::{
+    AtomicOrdering, AtomicRMWBinOp as Rmw,
+    llvm_sys::core::{LLVMBuildAtomicRMW, LLVMGetSyncScopeID, LLVMSetAtomicSyncScopeID},
+    values::{AsValueRef, BasicValueEnum, InstructionValue},
+};
+
+use super::{Builder, Fault, Value};
+use crate::ir::{Atomic, AtomicOp, Order, Scope, Space};
+
+/// The threads that synchronise.
+#[derive(Clone, Copy)]
+pub enum Among {
+    Warp,
+    Block,
+    Device,
+    System,
+}
+
+impl From<Scope> for Among {
+    fn from(scope: Scope) -> Self {
+        match scope {
+            Scope::Cta => Self::Block,
+            Scope::Gpu => Self::Device,
+            Scope::Sys => Self::System,
+        }
+    }
+}
+
+pub fn fence(builder: &Builder, order: Order, among: Among) {
+    builder.run(|| {
+        set_scope(
+            builder,
+            builder.raw.build_fence(ordering(order), false, "")?,
+            among,
+        );
+        Ok(())
+    });
+}
+
+/// Makes a load or store atomic.
+pub fn make_atomic(
+    builder: &Builder,
+    access: InstructionValue,
+    order: Order,
+    scope: Scope,
+) -> Result<(), Fault> {
+    access.set_atomic_ordering(ordering(order))?;
+    set_scope(builder, access, scope.into());
+    Ok(())
+}
+
+pub fn update<'b>(atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
+    let builder = x[0].builder;
+    let signed = atomic.ty.is_signed();
+    let op = match atomic.op {
+        AtomicOp::Cas => None,
+        AtomicOp::And => Some(Rmw::And),
+        AtomicOp::Or => Some(Rmw::Or),
+        AtomicOp::Xor => Some(Rmw::Xor),
+        AtomicOp::Exch => Some(Rmw::Xchg),
+        AtomicOp::Add => Some(if atomic.ty.is_float() {
+            Rmw::FAdd
+        } else {
+            Rmw::Add
+        }),
+        AtomicOp::Inc => Some(Rmw::UIncWrap),
+        AtomicOp::Dec => Some(Rmw::UDecWrap),
+        AtomicOp::Min => Some(if signed { Rmw::Min } else { Rmw::UMin }),
+        AtomicOp::Max => Some(if signed { Rmw::Max } else { Rmw::UMax }),
+    };
+    let result = builder.value(|| match op {
+        Some(op) => Ok(read_modify_write(op, atomic.order, x[0], x[1])),
+        None => compare_and_swap(atomic.order, x),
+    });
+    builder.run(|| {
+        let instruction = result.instruction().ok_or(Fault::Type)?;
+        set_scope(builder, instruction, atomic.scope.into());
+        if atomic.space == Space::Generic {
+            rule_out_local_memory(builder, instruction)?;
+        }
+        Ok(())
+    });
+    if op.is_some() {
+        result
+    } else {
+        result.field(0)
+    }
+}
+
+fn read_modify_write<'b>(
+    op: Rmw,
+    order: Order,
+    address: Value<'b>,
+    value: Value<'b>,
+) -> BasicValueEnum<'b> {
+    let builder = address.builder.raw.as_mut_ptr();
+    let (address, value) = (address.raw.as_value_ref(), value.raw.as_value_ref());
+    // SAFETY: the builder is positioned and both values are live. inkwell's form takes no floats.
+    unsafe {
+        BasicValueEnum::new(LLVMBuildAtomicRMW(
+            builder,
+            op.into(),
+            address,
+            value,
+            ordering(order).into(),
+            0,
+        ))
+    }
+}
+
+fn compare_and_swap<'b>(order: Order, x: &[Value<'b>]) -> Result<BasicValueEnum<'b>, Fault> {
+    // One that fails stores nothing, and so releases nothing.
+    let on_failure = match order {
+        Order::Release => Order::Relaxed,
+        Order::AcqRel => Order::Acquire,
+        other => other,
+    };
+    let raw = x[0].builder.raw;
+    Ok(raw
+        .build_cmpxchg(
+            x[0].pointer()?,
+            x[1].raw,
+            x[2].raw,
+            ordering(order),
+            ordering(on_failure),
+        )?
+        .into())
+}
+
+/// PTX has no atomics on local memory, which spares a test of the address.
+fn rule_out_local_memory<'b>(
+    builder: &'b Builder<'b>,
+    atomic: InstructionValue<'b>,
+) -> Result<(), Fault> {
+    let private_range = [5, 6].map(|bound| builder.u32(bound).raw.into());
+    let kind = builder.context.get_kind_id("noalias.addrspace");
+    Ok(atomic.set_metadata(builder.context.metadata_node(&private_range), kind)?)
+}
+
+fn ordering(order: Order) -> AtomicOrdering {
+    match order {
+        Order::Relaxed => AtomicOrdering::Monotonic,
+        Order::Acquire => AtomicOrdering::Acquire,
+        Order::Release => AtomicOrdering::Release,
+        Order::AcqRel => AtomicOrdering::AcquireRelease,
+        Order::Sc => AtomicOrdering::SequentiallyConsistent,
+    }
+}
+
+fn set_scope(builder: &Builder, atomic: InstructionValue, among: Among) {
+    let name = match among {
+        Among::Warp => "wavefront",
+        Among::Block => "workgroup",
+        Among::Device => "agent",
+        Among::System => "",
+    };
+    // SAFETY: the name is passed with its length, and every caller has just built an atomic
+    // instruction. inkwell has no named scopes.
+    unsafe {
+        let scope = LLVMGetSyncScopeID(builder.context.raw(), name.as_ptr().cast(), name.len());
+        LLVMSetAtomicSyncScopeID(atomic.as_value_ref(), scope);
+    }
+}

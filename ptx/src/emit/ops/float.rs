@@ -1,0 +1,94 @@
+//! Floating-point arithmetic that is exact to the bit.
+
+use inkwell::values::{FastMathFlags, InstructionOpcode as Opcode};
+
+use super::{
+    Value, approximate, compare,
+    rounding::{self, Arithmetic, Miss},
+};
+use crate::ir::{FloatClass, FloatOp, Rounding, Type};
+
+pub fn emit<'b>(op: FloatOp, ty: Type, x: &[Value<'b>]) -> Value<'b> {
+    let a = x[0];
+    match op {
+        FloatOp::Add(None) => fusable(a + x[1], ty),
+        FloatOp::Sub(None) => fusable(a - x[1], ty),
+        FloatOp::Mul(None) => fusable(a * x[1], ty),
+        FloatOp::Add(Some(Rounding::Nearest)) => a + x[1],
+        FloatOp::Sub(Some(Rounding::Nearest)) => a - x[1],
+        FloatOp::Mul(Some(Rounding::Nearest)) => a * x[1],
+        FloatOp::Fma(_) if ty == Type::BF16 => fma_bf16(x),
+        FloatOp::Fma(Rounding::Nearest) => a.fma(x[1], x[2]),
+        FloatOp::Add(Some(mode)) => rounding::directed(Arithmetic::Add, mode, ty, x),
+        FloatOp::Sub(Some(mode)) => rounding::directed(Arithmetic::Add, mode, ty, &[a, -x[1]]),
+        FloatOp::Mul(Some(mode)) => rounding::directed(Arithmetic::Mul, mode, ty, x),
+        FloatOp::Fma(mode) => rounding::directed(Arithmetic::Fma, mode, ty, x),
+        FloatOp::Div(mode) => divide(mode, ty, a, x[1]),
+        FloatOp::Sqrt(mode) => square_root(mode, ty, a),
+        FloatOp::Round(mode) => round(mode, a),
+        FloatOp::Abs => a.fabs(),
+        FloatOp::Neg => -a,
+        FloatOp::CopySign => x[1].copysign(a),
+        FloatOp::Min => a.apply("llvm.minimumnum", &[x[1]]),
+        FloatOp::Max => a.apply("llvm.maximumnum", &[x[1]]),
+        FloatOp::Saturate => a
+            .apply("llvm.maximumnum", &[a.like(0.0)])
+            .apply("llvm.minimumnum", &[a.like(1.0)]),
+        FloatOp::Flush => {
+            compare::classify(FloatClass::Subnormal, a).select(a.like(0.0).copysign(a), a)
+        }
+        FloatOp::Approximate(function, subnormals) => {
+            approximate::emit(function, subnormals, ty, x)
+        }
+    }
+}
+
+/// To an integral value.
+pub fn round(mode: Rounding, value: Value) -> Value {
+    let intrinsic = match mode {
+        Rounding::Nearest => "llvm.roundeven",
+        Rounding::Zero => "llvm.trunc",
+        Rounding::Down => "llvm.floor",
+        Rounding::Up => "llvm.ceil",
+    };
+    value.apply(intrinsic, &[])
+}
+
+fn fusable(value: Value, ty: Type) -> Value {
+    // LLVM's own fused bf16 operation rounds twice.
+    if let Some(instruction) = value.instruction().filter(|_| ty != Type::BF16) {
+        value
+            .builder
+            .run(|| Ok(instruction.set_fast_math_flags(FastMathFlags::AllowContract)?));
+    }
+    value
+}
+
+/// Computes in f32 and rounds to odd there, which makes the second rounding harmless.
+fn fma_bf16<'b>(x: &[Value<'b>]) -> Value<'b> {
+    let builder = x[0].builder;
+    let wide = [x[0], x[1], x[2]].map(|x| x.cast(Opcode::FPExt, builder.ty(Type::F32)));
+    let [below, above] = [Rounding::Down, Rounding::Up]
+        .map(|mode| rounding::directed(Arithmetic::Fma, mode, Type::F32, &wide));
+    let odd = (below.bits(Type::F32) & 1).ne(0).select(below, above);
+    odd.cast(Opcode::FPTrunc, builder.ty(Type::BF16))
+}
+
+// The residuals below are taken among significands, so that they can neither overflow nor underflow.
+// With an infinity or NaN they are NaN, and nothing is corrected.
+
+fn divide<'b>(mode: Rounding, ty: Type, a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    let quotient = a.binary(Opcode::FDiv, b);
+    rounding::correct(mode, ty, quotient, || {
+        let ((a, a_exponent), (b, b_exponent)) = (a.fabs().frexp(), b.fabs().frexp());
+        Miss::from_residual(quotient.fabs().ldexp(b_exponent - a_exponent).fma(b, -a))
+    })
+}
+
+fn square_root(mode: Rounding, ty: Type, a: Value) -> Value {
+    let root = a.apply("llvm.sqrt", &[]);
+    rounding::correct(mode, ty, root, || {
+        let (root, exponent) = root.frexp();
+        Miss::from_residual(root.fma(root, -a.ldexp(exponent * -2)))
+    })
+}

@@ -1,0 +1,77 @@
+//! The meaning of each operation, one file for each family.
+
+mod approximate;
+mod atomic;
+mod bits;
+mod compare;
+mod convert;
+mod float;
+mod integer;
+mod memory;
+mod movement;
+mod rounding;
+mod special;
+mod warp;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{
+    builder::{Builder, Fault},
+    value::Value,
+};
+use crate::ir::{Op, Order, Type};
+
+pub type Values<'b> = SmallVec<[Value<'b>; 4]>;
+
+/// Applies `op` to operands that have the types of its signature.
+pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Values<'b>, Fault> {
+    let result = match *op {
+        Op::Move(_) => x[0],
+        Op::Pack(ty, _) => movement::pack(builder, ty, x),
+        Op::Unpack(ty, count) => return Ok(movement::unpack(x[0], ty, count)),
+        Op::Select(_) => x[2].select(x[0], x[1]),
+        Op::Integer(op, ty) => return Ok(integer::emit(op, ty, x)),
+        Op::Bits(op, ty) => bits::emit(op, ty, x),
+        Op::Float(op, ty) => float::emit(op, ty, x),
+        Op::Compare(comparison, ty) => compare::compare(comparison, ty, x[0], x[1]),
+        Op::Classify(class, _) => compare::classify(class, x[0]),
+        Op::Convert(conversion) => convert::emit(conversion, x[0]),
+
+        Op::CastPointer { to, .. } => x[0].reinterpret(Type::Pointer(to)),
+        Op::OffsetPointer(_) => x[0].offset(x[1]),
+        Op::PointsInto(space) => movement::points_into(space, x[0]),
+        Op::Load(access) => return Ok(memory::load(access, x[0])),
+        Op::Store(access) => {
+            memory::store(access, x[0], &x[1..]);
+            return Ok(Values::new());
+        }
+        Op::Atomic(atomic) => atomic::update(atomic, x),
+        Op::Fence(order, scope) => {
+            atomic::fence(builder, order, scope.into());
+            return Ok(Values::new());
+        }
+
+        Op::Special(register) => special::read(builder, register),
+        Op::Warp(op) => return Ok(warp::emit(builder, op, x)),
+        Op::Barrier => {
+            barrier(builder, atomic::Among::Block, "llvm.amdgcn.s.barrier");
+            return Ok(Values::new());
+        }
+        Op::Yield => {
+            builder.effect("llvm.amdgcn.s.sleep", &[builder.u32(1)]);
+            return Ok(Values::new());
+        }
+
+        Op::BarrierCount | Op::Call(_) | Op::Unsupported(_) => {
+            return Err(Fault::Missing("instruction for this operation"));
+        }
+    };
+    Ok(smallvec![result])
+}
+
+/// A bare barrier waits for no store, so it stands between fences.
+fn barrier<'b>(builder: &'b Builder<'b>, among: atomic::Among, intrinsic: &'static str) {
+    atomic::fence(builder, Order::Release, among);
+    builder.effect(intrinsic, &[]);
+    atomic::fence(builder, Order::Acquire, among);
+}

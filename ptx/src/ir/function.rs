@@ -1,0 +1,206 @@
+//! Functions, their blocks and their instructions.
+
+use ptx_parser::Span;
+use smallvec::SmallVec;
+
+use super::{Arena, Id, Layout, Op, Type, VariableId};
+
+pub type FunctionId = Id<Function>;
+pub type BlockId = Id<Block>;
+pub type LocalId = Id<Local>;
+/// A register is the handle of its type.
+pub type Register = Id<Type>;
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub span: Span,
+    /// Present if this is an entry point.
+    pub kernel: Option<Kernel>,
+    /// Absent if the function is only declared.
+    pub body: Option<Body>,
+}
+
+/// What the host must know to launch an entry point.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Kernel {
+    pub params: Vec<KernelParam>,
+    /// From `.maxntid`, which bounds only the product of the block's sides.
+    pub max_threads: Option<u32>,
+    /// From `.reqntid`.
+    pub required_block: Option<[u32; 3]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KernelParam {
+    /// The place in CUDA's parameter buffer.
+    pub offset: u32,
+    pub size: u32,
+    pub align: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    /// Where a device function finds its arguments. Kernels have [`Symbol::KernelParam`] instead.
+    pub params: Vec<Param>,
+    /// Where a device function leaves its results before it returns.
+    pub returns: Vec<Param>,
+    pub registers: Arena<Type>,
+    pub locals: Arena<Local>,
+    /// Execution starts in [`Body::ENTRY`], which no branch targets.
+    pub blocks: Arena<Block>,
+}
+
+impl Body {
+    pub const ENTRY: BlockId = Id::new(0);
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        self.blocks.values().flat_map(|block| &block.instructions)
+    }
+}
+
+/// A value that crosses a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Param {
+    /// PTX's form: the contents of a local.
+    Memory(LocalId),
+    Register(Register),
+}
+
+impl Param {
+    pub fn register(&self) -> Option<Register> {
+        match self {
+            Self::Memory(_) => None,
+            Self::Register(register) => Some(*register),
+        }
+    }
+}
+
+/// An object in a thread's stack frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Local {
+    pub layout: Layout,
+}
+
+impl Local {
+    /// CUDA's limit on a thread's local memory.
+    pub const MAX_SIZE: u64 = 512 << 10;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub instructions: Vec<Instruction>,
+    pub terminator: Terminator,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Terminator {
+    Jump(BlockId),
+    /// To the first target if the predicate is set, else to the second.
+    Branch(Register, [BlockId; 2]),
+    /// To the target that a 32-bit index selects; past the end, to the last.
+    Switch(Register, Vec<BlockId>),
+    #[default]
+    Return,
+    /// Ends the thread, however deep the call.
+    Exit,
+}
+
+impl Terminator {
+    /// The register that chooses among the successors.
+    pub fn selector(&self) -> Option<Register> {
+        match self {
+            Self::Branch(register, _) | Self::Switch(register, _) => Some(*register),
+            Self::Jump(_) | Self::Return | Self::Exit => None,
+        }
+    }
+
+    pub fn successors(&self) -> &[BlockId] {
+        match self {
+            Self::Jump(target) => std::slice::from_ref(target),
+            Self::Branch(_, targets) => targets,
+            Self::Switch(_, targets) => targets,
+            Self::Return | Self::Exit => &[],
+        }
+    }
+
+    pub fn successors_mut(&mut self) -> &mut [BlockId] {
+        match self {
+            Self::Jump(target) => std::slice::from_mut(target),
+            Self::Branch(_, targets) => targets,
+            Self::Switch(_, targets) => targets,
+            Self::Return | Self::Exit => &mut [],
+        }
+    }
+}
+
+pub type Results = SmallVec<[Register; 4]>;
+pub type Operands = SmallVec<[Operand; 3]>;
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub results: Results,
+    pub operands: Operands,
+    /// From `.ftz`: subnormal operands and results of this type count as zeros of their sign.
+    pub flush: Option<Type>,
+    /// The PTX instruction that this one stems from.
+    pub span: Span,
+}
+
+impl Instruction {
+    pub fn new(
+        span: Span,
+        op: Op,
+        results: impl IntoIterator<Item = Register>,
+        operands: impl IntoIterator<Item = Operand>,
+    ) -> Self {
+        Self {
+            op,
+            results: results.into_iter().collect(),
+            operands: operands.into_iter().collect(),
+            flush: None,
+            span,
+        }
+    }
+
+    pub fn registers_read(&self) -> impl Iterator<Item = Register> {
+        self.operands.iter().filter_map(Operand::register)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Register(Register),
+    /// The bits of a constant of the type that is expected here, extended with zeros.
+    Immediate(u64),
+    /// A register plus a number of bytes, where a pointer is expected.
+    Displaced(Register, i64),
+    /// A symbol's address plus a number of bytes. It is a generic address only where a generic
+    /// pointer is expected.
+    Address(Symbol, i64),
+}
+
+impl Operand {
+    pub fn register(&self) -> Option<Register> {
+        match self {
+            Self::Register(register) | Self::Displaced(register, _) => Some(*register),
+            Self::Immediate(_) | Self::Address(..) => None,
+        }
+    }
+}
+
+impl From<Register> for Operand {
+    fn from(register: Register) -> Self {
+        Self::Register(register)
+    }
+}
+
+/// Something that has an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Variable(VariableId),
+    Local(LocalId),
+    /// An index into [`Kernel::params`].
+    KernelParam(u32),
+}

@@ -1,0 +1,80 @@
+//! Modules and their variables.
+
+use ptx_parser::{Diagnostic, Span};
+
+use super::{Body, Function, FunctionId, Id, Layout, SharedArena, Space};
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// The architecture that the PTX was written for: 80 for `sm_80`.
+    pub target: u32,
+    pub variables: SharedArena<Variable>,
+    pub functions: SharedArena<Function>,
+}
+
+impl Module {
+    /// A cheap copy that has these kernels and no others.
+    pub fn with_kernels(&self, kernels: &[FunctionId]) -> Self {
+        let mut part = self.clone();
+        part.functions
+            .retain(|id, function| function.kernel.is_none() || kernels.contains(&id));
+        part
+    }
+
+    pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Body> {
+        let functions = self.functions.iter_mut();
+        functions.filter_map(|(_, function)| function.body.as_mut())
+    }
+}
+
+pub type VariableId = Id<Variable>;
+
+/// An object in global, constant or shared memory, wherever it was declared.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Not unique: functions may each declare a variable of one name.
+    pub name: String,
+    pub span: Span,
+    pub space: Space,
+    pub layout: Layout,
+    pub managed: bool,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Debug)]
+pub enum Definition {
+    /// Defined here. Shared memory ignores the initializer.
+    Defined(Initializer),
+    /// Names the start of the shared memory that is sized at launch.
+    DynamicShared,
+    /// Declared `.extern` and defined nowhere.
+    Undefined,
+    /// Fails the kernels that reach it.
+    Unsupported(Diagnostic),
+}
+
+/// The first contents of a variable.
+#[derive(Clone, Debug, Default)]
+pub struct Initializer {
+    /// The leading bytes. The rest are zero.
+    pub bytes: Vec<u8>,
+    /// In ascending order of offset.
+    pub addresses: Vec<AddressInit>,
+}
+
+/// Some or all bytes of another variable's address, inside an initializer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AddressInit {
+    pub offset: u64,
+    pub target: VariableId,
+    pub addend: i64,
+    /// Which bytes of the little-endian address are stored: the first, and how many.
+    pub first_byte: u8,
+    pub len: u8,
+}
+
+impl AddressInit {
+    pub fn is_whole(&self) -> bool {
+        self.len == 8
+    }
+}

@@ -1,0 +1,159 @@
+//! Operations and their signatures. Unless a comment says more, each means what the PTX instruction
+//! of its name means.
+
+mod float;
+mod integer;
+mod memory;
+mod thread;
+
+pub use float::*;
+pub use integer::*;
+pub use memory::*;
+pub use thread::*;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{FunctionId, Space, Type};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Op {
+    Move(Type),
+    /// Joins so many operands, the least significant first, into a value of the type.
+    Pack(Type, u8),
+    Unpack(Type, u8),
+    /// The first operand if the third is set, else the second.
+    Select(Type),
+    Integer(IntegerOp, Type),
+    Bits(BitOp, Type),
+    Float(FloatOp, Type),
+    Compare(Comparison, Type),
+    Classify(FloatClass, Type),
+    Convert(Conversion),
+
+    CastPointer {
+        from: Space,
+        to: Space,
+    },
+    /// A pointer plus an integer of the same width.
+    OffsetPointer(Space),
+    /// Whether a generic pointer points into the space.
+    PointsInto(Space),
+    Load(Access),
+    Store(Access),
+    Atomic(Atomic),
+    Fence(Order, Scope),
+
+    Special(SpecialRegister),
+    Warp(WarpOp),
+    /// Waits for all threads of the block that have not ended, and orders memory among them.
+    Barrier,
+    /// A barrier that counts the threads whose predicate is set.
+    BarrierCount,
+    /// Lets other warps run for a moment.
+    Yield,
+
+    Call(Box<Call>),
+    /// Stands for PTX that we cannot run, and holds the reason.
+    Unsupported(Box<str>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub callee: FunctionId,
+    /// In PTX's form a call has no results. Its operands are the addresses of locals: first those
+    /// that receive the return values, then those that hold the arguments.
+    pub signature: Signature,
+}
+
+pub type Types = SmallVec<[Type; 8]>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    pub results: Types,
+    pub operands: Types,
+}
+
+impl Signature {
+    pub fn new(results: &[Type], operands: &[Type]) -> Self {
+        Self {
+            results: Types::from_slice(results),
+            operands: Types::from_slice(operands),
+        }
+    }
+
+    /// One result and `arity` operands, all of one type.
+    fn uniform(ty: Type, arity: usize) -> Self {
+        Self {
+            results: smallvec![ty],
+            operands: smallvec![ty; arity],
+        }
+    }
+}
+
+impl Op {
+    pub fn signature(&self) -> Signature {
+        use Type::{Pointer, Pred, U32, U64};
+        let parts = |whole: Type, count: u8| -> Types {
+            let part = whole.bits().checked_div(count.into());
+            smallvec![part.and_then(Type::with_bits).unwrap_or(Pred); count.into()]
+        };
+        match *self {
+            Self::Move(ty) => Signature::uniform(ty, 1),
+            Self::Pack(ty, count) => Signature::new(&[ty], &parts(ty, count)),
+            Self::Unpack(ty, count) => Signature::new(&parts(ty, count), &[ty]),
+            Self::Select(ty) => Signature::new(&[ty], &[ty, ty, Pred]),
+            Self::Integer(op, ty) => op.signature(ty),
+            Self::Bits(op, ty) => op.signature(ty),
+            Self::Float(op, ty) => Signature::uniform(ty, op.arity()),
+            Self::Compare(_, ty) => Signature::new(&[Pred], &[ty, ty]),
+            Self::Classify(_, ty) => Signature::new(&[Pred], &[ty]),
+            Self::Convert(Conversion { to, from, .. }) => Signature::new(&[to], &[from]),
+            Self::CastPointer { from, to } => Signature::new(&[Pointer(to)], &[Pointer(from)]),
+            Self::OffsetPointer(space) => {
+                let offset = if space.address_bits() == 32 { U32 } else { U64 };
+                Signature::new(&[Pointer(space)], &[Pointer(space), offset])
+            }
+            Self::PointsInto(_) => Signature::new(&[Pred], &[Pointer(Space::Generic)]),
+            Self::Load(access) => access.load_signature(),
+            Self::Store(access) => access.store_signature(),
+            Self::Atomic(atomic) => atomic.signature(),
+            Self::Special(_) => Signature::new(&[U32], &[]),
+            Self::Warp(op) => op.signature(),
+            Self::BarrierCount => Signature::new(&[U32], &[Pred]),
+            Self::Call(ref call) => call.signature.clone(),
+            Self::Fence(..) | Self::Barrier | Self::Yield | Self::Unsupported(_) => {
+                Signature::default()
+            }
+        }
+    }
+
+    /// Whether the operation does nothing but compute its results.
+    pub fn is_pure(&self) -> bool {
+        match self {
+            Self::Move(_)
+            | Self::Pack(..)
+            | Self::Unpack(..)
+            | Self::Select(_)
+            | Self::Integer(..)
+            | Self::Bits(..)
+            | Self::Float(..)
+            | Self::Compare(..)
+            | Self::Classify(..)
+            | Self::Convert(_)
+            | Self::CastPointer { .. }
+            | Self::OffsetPointer(_)
+            | Self::PointsInto(_)
+            | Self::Special(_) => true,
+            Self::Load(_)
+            | Self::Store(_)
+            | Self::Atomic(_)
+            | Self::Fence(..)
+            | Self::Warp(_)
+            | Self::Barrier
+            | Self::BarrierCount
+            | Self::Yield
+            | Self::Call(_)
+            | Self::Unsupported(_) => false,
+        }
+    }
+}

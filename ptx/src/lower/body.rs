@@ -1,0 +1,253 @@
+//! Turns the statements of a function into blocks.
+
+use ptx_parser::{
+    Span,
+    ast::{self, Shape, StateSpace, Statement},
+};
+
+use super::{
+    ModuleLowering, decoder,
+    scope::{Binding, Object, Registers, undeclared},
+    variable::{NUMBERED, OPAQUE, element_size, layout, scalar_type},
+};
+use crate::{
+    Error, Result,
+    ir::{
+        Arena, Block, BlockId, Body, Builder, Layout, Local, LocalId, Op, Register, Space, Symbol,
+        Terminator, Type,
+    },
+};
+
+pub(super) struct BodyLowering<'m, 'a> {
+    pub module: &'m mut ModuleLowering<'a>,
+    pub body: Body,
+    pub is_kernel: bool,
+    /// Where instructions go.
+    pub current: BlockId,
+    /// Where `ret` goes.
+    pub epilogue: BlockId,
+    /// The instruction being lowered.
+    pub span: Span,
+    /// The flag that `add.cc` and its kin pass along, once one of them has been met.
+    carry: Option<Register>,
+}
+
+impl<'m, 'a> BodyLowering<'m, 'a> {
+    pub fn new(module: &'m mut ModuleLowering<'a>, span: Span, is_kernel: bool) -> Self {
+        let mut body = Body::default();
+        Self {
+            module,
+            current: body.blocks.add(Block::default()),
+            epilogue: body.blocks.add(Block::default()),
+            body,
+            is_kernel,
+            span,
+            carry: None,
+        }
+    }
+
+    pub fn finish(mut self) -> Body {
+        self.body.blocks[self.current].terminator = Terminator::Jump(self.epilogue);
+        self.body
+    }
+
+    pub fn builder(&mut self) -> Builder<'_> {
+        Builder {
+            registers: &mut self.body.registers,
+            instructions: &mut self.body.blocks[self.current].instructions,
+            span: self.span,
+            flush: None,
+        }
+    }
+
+    /// Makes the kernels that reach this place fail.
+    pub fn refuse(&mut self, reason: &str) {
+        self.builder().push(Op::Unsupported(reason.into()), [], []);
+    }
+
+    pub fn new_block(&mut self) -> BlockId {
+        self.body.blocks.add(Block::default())
+    }
+
+    /// Ends the current block and goes on in `next`.
+    pub fn terminate(&mut self, terminator: Terminator, next: BlockId) {
+        self.body.blocks[self.current].terminator = terminator;
+        self.current = next;
+    }
+
+    pub fn carry(&mut self) -> Register {
+        *self
+            .carry
+            .get_or_insert_with(|| self.body.registers.add(Type::Pred))
+    }
+
+    pub fn resolve(&mut self, name: &str) -> Option<Binding> {
+        let registers = &mut self.body.registers;
+        self.module
+            .scopes
+            .resolve(name, |ty, lanes| allocate(registers, ty, lanes))
+    }
+
+    pub fn label(&self, name: &str, span: Span) -> Result<BlockId> {
+        match self.module.scopes.find(name) {
+            Some(Binding::Label(block)) => Ok(*block),
+            Some(_) => Err(Error::invalid(span, format!("`{name}` is not a label"))),
+            None => Err(undeclared(name, span)),
+        }
+    }
+
+    /// Lowers statements that have a scope of their own.
+    pub fn block(&mut self, statements: &[Statement<'a>]) -> Result<()> {
+        self.module.scopes.enter();
+        // Labels, unlike all else, are known before the place where they stand.
+        for statement in statements {
+            if let Statement::Label(name) = statement {
+                let block = self.new_block();
+                self.module.scopes.declare(*name, Binding::Label(block))?;
+            }
+        }
+        statements
+            .iter()
+            .try_for_each(|statement| self.statement(statement))?;
+        self.module.scopes.leave();
+        Ok(())
+    }
+
+    fn statement(&mut self, statement: &Statement<'a>) -> Result<()> {
+        match *statement {
+            Statement::Instruction(ref instruction) => self.instruction(instruction),
+            Statement::Label(name) => {
+                let block = self.label(name.text, name.span)?;
+                self.terminate(Terminator::Jump(block), block);
+                Ok(())
+            }
+            Statement::Variable(variable) => self.variable(variable),
+            Statement::Block(statements) => self.block(statements),
+            Statement::BranchTargets { label, targets } => {
+                let targets = self.branch_targets(targets)?;
+                self.module
+                    .scopes
+                    .declare(label, Binding::BranchTargets(targets.into()))
+            }
+            Statement::CallTargets { label, .. } | Statement::CallPrototype { label, .. } => self
+                .module
+                .scopes
+                .declare(label, Binding::Unsupported("indirect calls")),
+            Statement::Function(declaration) => self.module.function(declaration),
+            Statement::Pragma(_) | Statement::Loc(_) => Ok(()),
+        }
+    }
+
+    fn instruction(&mut self, instruction: &ast::Instruction<'a>) -> Result<()> {
+        self.span = instruction.span;
+        let Some(guard) = instruction.guard else {
+            return decoder::decode(self, instruction);
+        };
+        let ast::Name { text, span } = guard.predicate;
+        let predicate = match self.resolve(text).ok_or_else(|| undeclared(text, span))? {
+            Binding::Registers(Registers { first, count: 1 })
+                if self.body.registers[first] == Type::Pred =>
+            {
+                first
+            }
+            _ => return Err(Error::invalid(span, format!("`{text}` is not a predicate"))),
+        };
+
+        let (guarded, after) = (self.new_block(), self.new_block());
+        let targets = if guard.negated {
+            [after, guarded]
+        } else {
+            [guarded, after]
+        };
+        self.terminate(Terminator::Branch(predicate, targets), guarded);
+        decoder::decode(self, instruction)?;
+        self.terminate(Terminator::Jump(after), after);
+        Ok(())
+    }
+
+    fn branch_targets(&self, targets: &[ast::BranchTarget]) -> Result<Vec<BlockId>> {
+        let mut blocks = Vec::new();
+        for &ast::BranchTarget { name, count } in targets {
+            match count {
+                None => blocks.push(self.label(name.text, name.span)?),
+                Some(count) => {
+                    for number in 0..count {
+                        blocks.push(self.label(&format!("{}{number}", name.text), name.span)?);
+                    }
+                }
+            }
+        }
+        Ok(blocks)
+    }
+
+    fn variable(&mut self, variable: &ast::Variable<'a>) -> Result<()> {
+        let name = variable.name;
+        let in_frame = matches!(
+            variable.space,
+            StateSpace::Reg | StateSpace::Local | StateSpace::Param
+        );
+        if !in_frame {
+            return self.module.variable(variable);
+        }
+        if let Some(initializer) = variable.initializer {
+            let message = "this variable cannot have an initializer";
+            return Err(Error::invalid(initializer.span, message));
+        }
+        match (variable.space, variable.shape, scalar_type(variable.ty)) {
+            (_, _, None) => self
+                .module
+                .scopes
+                .declare(name, Binding::Unsupported(OPAQUE)),
+            (StateSpace::Reg, Shape::Numbered(count), Some(ty)) => {
+                let lanes = variable.vector.unwrap_or(1);
+                self.module.scopes.declare_family(name, count, ty, lanes)
+            }
+            (StateSpace::Reg, ..) => self.declare_registers(variable).map(drop),
+            (_, Shape::Numbered(_), _) => Err(Error::unsupported(
+                name.span,
+                format!("{NUMBERED} are not supported"),
+            )),
+            _ => self.declare_local(variable).map(drop),
+        }
+    }
+
+    pub fn declare_registers(&mut self, variable: &ast::Variable<'a>) -> Result<Registers> {
+        let (Shape::Single, Some(ty)) = (variable.shape, scalar_type(variable.ty)) else {
+            let message = "a register must be a scalar or a vector";
+            return Err(Error::invalid(variable.name.span, message));
+        };
+        let registers = allocate(&mut self.body.registers, ty, variable.vector.unwrap_or(1));
+        self.module
+            .scopes
+            .declare(variable.name, Binding::Registers(registers))?;
+        Ok(registers)
+    }
+
+    pub fn declare_local(&mut self, variable: &ast::Variable<'a>) -> Result<LocalId> {
+        let local = self.add_local(layout(variable)?);
+        let object = Object {
+            symbol: Symbol::Local(local),
+            space: Space::Local,
+            element_size: element_size(variable),
+        };
+        self.module
+            .scopes
+            .declare(variable.name, Binding::Object(object))?;
+        Ok(local)
+    }
+
+    pub fn add_local(&mut self, layout: Layout) -> LocalId {
+        if layout.size > Local::MAX_SIZE {
+            self.refuse("a thread's local memory is limited to 512 KiB");
+        }
+        self.body.locals.add(Local { layout })
+    }
+}
+
+fn allocate(registers: &mut Arena<Type>, ty: Type, count: u8) -> Registers {
+    let first = registers.add(ty);
+    for _ in 1..count {
+        registers.add(ty);
+    }
+    Registers { first, count }
+}

@@ -1,0 +1,217 @@
+//! Declarations of kernels and functions, and how their parameters reach their bodies.
+
+use ptx_parser::ast::{self, FunctionDirective, FunctionKind, StateSpace};
+
+use super::{
+    ModuleLowering,
+    body::BodyLowering,
+    scope::{Binding, Object, Registers, declared_twice},
+    variable::{OPAQUE, element_size, layout, scalar_type},
+};
+use crate::{
+    Error, Result,
+    ir::{
+        Access, Body, Function, FunctionId, Kernel, KernelParam, LocalId, Op, Operand, Param,
+        Space, Symbol,
+    },
+};
+
+/// CUDA's limit on a kernel's parameter buffer.
+const MAX_PARAM_BYTES: u64 = 32764;
+
+/// The sizes of what a device function returns and takes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Prototype {
+    pub returns: Vec<u64>,
+    pub params: Vec<u64>,
+}
+
+impl Prototype {
+    fn new(signature: &ast::Signature) -> Result<Self> {
+        let sizes = |params: &[ast::Variable]| -> Result<_> {
+            params.iter().map(|param| Ok(layout(param)?.size)).collect()
+        };
+        Ok(Self {
+            returns: sizes(signature.returns)?,
+            params: sizes(signature.params)?,
+        })
+    }
+}
+
+impl<'a> ModuleLowering<'a> {
+    pub(super) fn function(&mut self, function: &ast::Function<'a>) -> Result<()> {
+        let id = self.declare_function(function)?;
+        let Some(statements) = function.body else {
+            return Ok(());
+        };
+        let kernel = match function.kind {
+            FunctionKind::Kernel => Some(kernel(&function.signature)?),
+            FunctionKind::Function => None,
+        };
+
+        self.scopes.enter();
+        let mut lowering = BodyLowering::new(self, function.name.span, kernel.is_some());
+        if kernel.is_some() {
+            lowering.kernel_prologue(&function.signature)?;
+        } else {
+            lowering.function_prologue_and_epilogue(&function.signature)?;
+        }
+        lowering.block(statements)?;
+        let body = lowering.finish();
+        self.scopes.leave();
+
+        self.define_function(id, function.name, kernel, body)
+    }
+
+    fn declare_function(&mut self, function: &ast::Function<'a>) -> Result<FunctionId> {
+        let name = function.name;
+        let own_name = self.aliases.get(name.text).copied().unwrap_or(name.text);
+        let id = *self.functions.entry(own_name).or_insert_with(|| {
+            self.module.functions.add(Function {
+                name: own_name.to_owned(),
+                span: name.span,
+                kernel: (function.kind == FunctionKind::Kernel).then(Kernel::default),
+                body: None,
+            })
+        });
+
+        let declared = self.module.functions.get(id);
+        let was_kernel = declared.is_some_and(|declared| declared.kernel.is_some());
+        let agrees = match function.kind {
+            FunctionKind::Kernel => was_kernel,
+            FunctionKind::Function => {
+                let prototype = Prototype::new(&function.signature)?;
+                let first = self
+                    .prototypes
+                    .entry(id)
+                    .or_insert_with(|| prototype.clone());
+                !was_kernel && *first == prototype
+            }
+        };
+        if !agrees {
+            let message = format!("`{}` was declared differently before", name.text);
+            return Err(Error::invalid(name.span, message));
+        }
+        if !matches!(
+            self.scopes.declared_here(name.text),
+            Some(Binding::Function(_))
+        ) {
+            self.scopes.declare(name, Binding::Function(id))?;
+        }
+        Ok(id)
+    }
+
+    fn define_function(
+        &mut self,
+        id: FunctionId,
+        name: ast::Name,
+        kernel: Option<Kernel>,
+        body: Body,
+    ) -> Result<()> {
+        match self.module.functions.get_mut(id) {
+            Some(function) if function.body.is_none() => {
+                (function.span, function.kernel, function.body) = (name.span, kernel, Some(body));
+                Ok(())
+            }
+            _ => Err(declared_twice(name)),
+        }
+    }
+}
+
+fn kernel(signature: &ast::Signature) -> Result<Kernel> {
+    let mut kernel = Kernel::default();
+    let mut end = 0u64;
+    for param in signature.params {
+        let layout = layout(param)?;
+        let offset = end.next_multiple_of(layout.align.into());
+        end = offset + layout.size;
+        if end > MAX_PARAM_BYTES {
+            let message = format!("a kernel's parameters may take {MAX_PARAM_BYTES} bytes at most");
+            return Err(Error::invalid(param.name.span, message));
+        }
+        kernel.params.push(KernelParam {
+            offset: offset as u32,
+            size: layout.size as u32,
+            align: layout.align,
+        });
+    }
+    for directive in signature.directives {
+        match *directive {
+            FunctionDirective::MaxNTid(sides) => {
+                kernel.max_threads = Some(sides.into_iter().fold(1, u32::saturating_mul));
+            }
+            FunctionDirective::ReqNTid(sides) => kernel.required_block = Some(sides),
+            _ => {}
+        }
+    }
+    Ok(kernel)
+}
+
+impl<'a> BodyLowering<'_, 'a> {
+    fn kernel_prologue(&mut self, signature: &ast::Signature<'a>) -> Result<()> {
+        for (param, index) in signature.params.iter().zip(0..) {
+            let binding = match scalar_type(param.ty) {
+                Some(_) => Binding::Object(Object {
+                    symbol: Symbol::KernelParam(index),
+                    space: Space::KernelParam,
+                    element_size: element_size(param),
+                }),
+                None => Binding::Unsupported(OPAQUE),
+            };
+            self.module.scopes.declare(param.name, binding)?;
+        }
+        let needs_clusters = signature
+            .directives
+            .iter()
+            .any(|directive| match directive {
+                FunctionDirective::ReqNCtaPerCluster(sides) => *sides != [1; 3],
+                other => *other == FunctionDirective::BlocksAreClusters,
+            });
+        if needs_clusters {
+            self.refuse("clusters of several blocks are not supported");
+        }
+        Ok(())
+    }
+
+    /// Gives every parameter a local. Those declared `.reg` are loaded from it or stored to it.
+    fn function_prologue_and_epilogue(&mut self, signature: &ast::Signature<'a>) -> Result<()> {
+        for param in signature.params {
+            let (local, registers) = self.formal(param)?;
+            self.body.params.push(Param::Memory(local));
+            if let Some(registers) = registers {
+                let (access, address) = self.whole(local, registers);
+                self.builder()
+                    .push(Op::Load(access), registers.iter(), [address]);
+            }
+        }
+        let entry = std::mem::replace(&mut self.current, self.epilogue);
+        for param in signature.returns {
+            let (local, registers) = self.formal(param)?;
+            self.body.returns.push(Param::Memory(local));
+            if let Some(registers) = registers {
+                let (access, address) = self.whole(local, registers);
+                let operands = std::iter::once(address).chain(registers.iter().map(Into::into));
+                self.builder().push(Op::Store(access), [], operands);
+            }
+        }
+        self.current = entry;
+        Ok(())
+    }
+
+    fn formal(&mut self, param: &ast::Variable<'a>) -> Result<(LocalId, Option<Registers>)> {
+        if param.space != StateSpace::Reg {
+            return Ok((self.declare_local(param)?, None));
+        }
+        let registers = self.declare_registers(param)?;
+        Ok((self.add_local(layout(param)?), Some(registers)))
+    }
+
+    /// The access that moves `registers` to or from the whole of `local`.
+    fn whole(&self, local: LocalId, registers: Registers) -> (Access, Operand) {
+        let access = Access {
+            count: registers.count,
+            ..Access::weak(Space::Local, self.body.registers[registers.first])
+        };
+        (access, Operand::Address(Symbol::Local(local), 0))
+    }
+}

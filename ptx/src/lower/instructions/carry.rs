@@ -1,0 +1,77 @@
+//! Extended-precision arithmetic, which passes a carry flag from one instruction to the next.
+
+use super::{Decoder, WORDS, integer};
+use crate::{
+    Result,
+    ir::{IntegerOp, Op, Operand, Product, Type},
+};
+
+/// An instruction's place in a chain.
+#[derive(Clone, Copy)]
+struct Link {
+    reads_carry: bool,
+    writes_carry: bool,
+}
+
+const FIRST: Link = Link {
+    reads_carry: false,
+    writes_carry: true,
+};
+
+/// `add.cc` and `sub.cc`.
+pub fn start(d: &mut Decoder, op: IntegerOp) -> Result<()> {
+    lower(d, op, None, FIRST)
+}
+
+/// `mad.cc`.
+pub fn start_mad(d: &mut Decoder) -> Result<()> {
+    let half = integer::half(d)?;
+    lower(d, IntegerOp::AddCarry, Some(half), FIRST)
+}
+
+/// `addc` and `subc`.
+pub fn add_or_sub(d: &mut Decoder, op: IntegerOp) -> Result<()> {
+    let link = later(d);
+    lower(d, op, None, link)
+}
+
+pub fn madc(d: &mut Decoder) -> Result<()> {
+    let (link, half) = (later(d), integer::half(d)?);
+    lower(d, IntegerOp::AddCarry, Some(half), link)
+}
+
+fn later(d: &mut Decoder) -> Link {
+    Link {
+        reads_carry: true,
+        writes_carry: d.modifiers.flag("cc"),
+    }
+}
+
+fn lower(d: &mut Decoder, op: IntegerOp, product: Option<Product>, link: Link) -> Result<()> {
+    let ty = d.modifiers.ty(WORDS)?;
+    let arity = if product.is_some() { 3 } else { 2 };
+    let (result, x) = d.destination_and_sources(ty, &[ty; 3][..arity])?;
+    let carry = d.function.carry();
+    let carry_in = if link.reads_carry {
+        carry.into()
+    } else {
+        Operand::Immediate(0)
+    };
+    let carry_out = if link.writes_carry {
+        carry
+    } else {
+        d.temporary(Type::Pred)
+    };
+
+    let mut b = d.builder();
+    let first = match product {
+        Some(half) => b.value(Op::Integer(IntegerOp::Mul(half), ty), [x[0], x[1]]),
+        None => x[0],
+    };
+    b.push(
+        Op::Integer(op, ty),
+        [result, carry_out],
+        [first, x[arity - 1], carry_in],
+    );
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! Branches, and the ways in which a thread ends or pauses.
+
+use ptx_parser::ast::{self, OperandKind};
+
+use super::Decoder;
+use crate::{
+    Error, Result,
+    ir::{Op, Terminator, Type},
+    lower::scope::Binding,
+};
+
+pub fn bra(d: &mut Decoder) -> Result<()> {
+    d.modifiers.flag("uni");
+    let [label] = d.exactly()?;
+    let target = d.function.label(name(label)?, label.span)?;
+    leave(d, Terminator::Jump(target))
+}
+
+pub fn brx(d: &mut Decoder) -> Result<()> {
+    d.modifiers.flag("uni");
+    if !d.modifiers.flag("idx") {
+        return Err(d.modifiers.missing("`.idx`"));
+    }
+    let [index, list] = d.exactly()?;
+    let targets = match d.function.resolve(name(list)?) {
+        Some(Binding::BranchTargets(targets)) if !targets.is_empty() => targets.to_vec(),
+        _ => {
+            return Err(Error::invalid(
+                list.span,
+                "expected a list of `.branchtargets`",
+            ));
+        }
+    };
+    let index = d.source(index, Type::U32)?;
+    let index = d.builder().values(Op::Move(Type::U32), [index])[0];
+    leave(d, Terminator::Switch(index, targets))
+}
+
+pub fn ret(d: &mut Decoder) -> Result<()> {
+    d.modifiers.flag("uni");
+    d.exactly::<0>()?;
+    leave(d, Terminator::Jump(d.function.epilogue))
+}
+
+pub fn exit(d: &mut Decoder) -> Result<()> {
+    d.exactly::<0>()?;
+    leave(d, Terminator::Exit)
+}
+
+/// The manual allows any pause from none to twice the time asked for.
+pub fn nanosleep(d: &mut Decoder) -> Result<()> {
+    let ty = d.modifiers.ty(&[Type::U32])?;
+    d.sources(d.operands, &[ty])?;
+    d.builder().push(Op::Yield, [], []);
+    Ok(())
+}
+
+pub fn name<'a>(operand: &ast::Operand<'a>) -> Result<&'a str> {
+    match operand.kind {
+        OperandKind::Name(name) => Ok(name),
+        _ => Err(Error::invalid(operand.span, "expected a name")),
+    }
+}
+
+/// Ends the block. What follows is dead until the next label.
+fn leave(d: &mut Decoder, terminator: Terminator) -> Result<()> {
+    let dead = d.function.new_block();
+    d.function.terminate(terminator, dead);
+    Ok(())
+}

@@ -1,0 +1,251 @@
+//! Floating-point arithmetic, in all widths and in pairs.
+
+use super::{Decoder, FLOATS, HALVES};
+use crate::{
+    Result,
+    ir::{
+        Approximation, BitOp, Builder, Comparison, Conversion, FloatClass, FloatOp, Op, Operand,
+        Rounding, Subnormals,
+        Type::{self, B64, BF16, F16, F32, F64},
+    },
+    lower::modifiers::Shape,
+};
+
+const ROUNDING: &str = "a rounding mode";
+
+/// `add`, `sub` and `mul`.
+pub fn basic(d: &mut Decoder, op: fn(Option<Rounding>) -> FloatOp) -> Result<()> {
+    let shape = d.modifiers.shape(FLOATS, &[F16, BF16, F32])?;
+    let op = op(rounding(d, shape.ty));
+    arithmetic(d, op, shape, 2)
+}
+
+pub fn fma(d: &mut Decoder) -> Result<()> {
+    let shape = d.modifiers.shape(FLOATS, &[F16, BF16, F32])?;
+    let rounding = rounding(d, shape.ty).ok_or_else(|| d.modifiers.missing(ROUNDING))?;
+    arithmetic(d, FloatOp::Fma(rounding), shape, 3)
+}
+
+/// Half precision only rounds to nearest.
+fn rounding(d: &mut Decoder, ty: Type) -> Option<Rounding> {
+    match ty.bits() {
+        16 => d.modifiers.take_among(&[Rounding::Nearest]),
+        _ => d.modifiers.take(),
+    }
+}
+
+fn arithmetic(d: &mut Decoder, op: FloatOp, shape: Shape, arity: usize) -> Result<()> {
+    let ty = shape.ty;
+    d.take_ftz(ty);
+    let clamp = Clamp::take(d, ty);
+    d.lanewise(shape, arity, |b, x| {
+        let result = b.value(Op::Float(op, ty), x.iter().copied());
+        clamp.apply(b, result, ty)
+    })
+}
+
+/// What `.sat` and `.relu` do to a result.
+#[derive(Clone, Copy)]
+pub enum Clamp {
+    None,
+    Saturate,
+    Relu,
+}
+
+impl Clamp {
+    pub fn take(d: &mut Decoder, ty: Type) -> Self {
+        if ty != BF16 && d.modifiers.flag("sat") {
+            Self::Saturate
+        } else if ty.bits() == 16 && d.modifiers.flag("relu") {
+            Self::Relu
+        } else {
+            Self::None
+        }
+    }
+
+    pub fn apply(self, b: &mut Builder, value: Operand, ty: Type) -> Operand {
+        match self {
+            Self::None => value,
+            Self::Saturate => b.value(Op::Float(FloatOp::Saturate, ty), [value]),
+            Self::Relu => keeping_nan(b, FloatOp::Max, ty, [value, Operand::Immediate(0)]),
+        }
+    }
+}
+
+/// `Min` or `Max`, but the canonical NaN if either operand is a NaN.
+fn keeping_nan(b: &mut Builder, op: FloatOp, ty: Type, x: [Operand; 2]) -> Operand {
+    let canonical = Operand::Immediate(u64::MAX >> (65 - ty.bits()));
+    let unordered = b.value(Op::Compare(Comparison::Nan, ty), x);
+    let extreme = b.value(Op::Float(op, ty), x);
+    b.value(Op::Select(ty), [canonical, extreme, unordered])
+}
+
+/// `abs` and `neg`.
+pub fn sign(d: &mut Decoder, op: FloatOp) -> Result<()> {
+    let shape = d.modifiers.shape(FLOATS, HALVES)?;
+    d.take_ftz(shape.ty);
+    d.lanewise(shape, 1, |b, x| b.value(Op::Float(op, shape.ty), [x[0]]))
+}
+
+/// `min` and `max`.
+pub fn extreme(d: &mut Decoder, op: FloatOp) -> Result<()> {
+    let shape = d.modifiers.shape(FLOATS, HALVES)?;
+    let ty = shape.ty;
+    d.take_ftz(ty);
+    let [keep_nan, abs, xor_sign] =
+        ["NaN", "abs", "xorsign"].map(|name| ty != F64 && d.modifiers.flag(name));
+    let arity = if ty == F32 && !xor_sign && d.operands.len() == 4 {
+        3
+    } else {
+        2
+    };
+
+    d.lanewise(shape, arity, |b, x| {
+        let input = |b: &mut Builder, x| {
+            if abs {
+                b.value(Op::Float(FloatOp::Abs, ty), [x])
+            } else {
+                x
+            }
+        };
+        let first = input(b, x[0]);
+        let result = x[1..].iter().fold(first, |so_far, &next| {
+            let pair = [so_far, input(b, next)];
+            if keep_nan {
+                keeping_nan(b, op, ty, pair)
+            } else {
+                b.value(Op::Float(op, ty), pair)
+            }
+        });
+        if !xor_sign {
+            return result;
+        }
+        let bits = Type::with_bits(ty.bits()).unwrap_or(ty);
+        let sign = b.value(Op::Bits(BitOp::Xor, bits), [x[0], x[1]]);
+        let signed = b.value(Op::Float(FloatOp::CopySign, ty), [sign, result]);
+        let is_nan = b.value(Op::Classify(FloatClass::NotANumber, ty), [result]);
+        b.value(Op::Select(ty), [result, signed, is_nan])
+    })
+}
+
+pub fn div(d: &mut Decoder) -> Result<()> {
+    let ty = d.modifiers.ty(&[F32, F64])?;
+    let subnormals = subnormals(d, ty);
+    let op = if ty == F32 && d.modifiers.flag("approx") {
+        FloatOp::Approximate(Approximation::Div, subnormals)
+    } else if ty == F32 && d.modifiers.flag("full") {
+        FloatOp::Approximate(Approximation::DivFull, subnormals)
+    } else {
+        FloatOp::Div(d.modifiers.require(ROUNDING)?)
+    };
+    d.plain(Op::Float(op, ty))
+}
+
+pub fn rcp(d: &mut Decoder) -> Result<()> {
+    let ty = d.modifiers.ty(&[F32, F64])?;
+    if d.modifiers.flag("approx") {
+        return approximate(d, Approximation::Rcp, ty);
+    }
+    d.take_ftz(ty);
+    let rounding = d.modifiers.require(ROUNDING)?;
+    let one = Operand::Immediate(ty.one());
+    d.computed(ty, &[ty], |b, x| {
+        b.value(Op::Float(FloatOp::Div(rounding), ty), [one, x[0]])
+    })
+}
+
+pub fn sqrt(d: &mut Decoder) -> Result<()> {
+    let ty = d.modifiers.ty(&[F32, F64])?;
+    if ty == F32 && d.modifiers.flag("approx") {
+        return approximate(d, Approximation::Sqrt, ty);
+    }
+    d.take_ftz(ty);
+    let rounding = d.modifiers.require(ROUNDING)?;
+    d.plain(Op::Float(FloatOp::Sqrt(rounding), ty))
+}
+
+pub fn rsqrt(d: &mut Decoder) -> Result<()> {
+    let ty = d.modifiers.ty(&[F32, F64])?;
+    require_approx(d)?;
+    approximate(d, Approximation::Rsqrt, ty)
+}
+
+/// `halves` are the 16-bit types that the instruction has beside `.f32`.
+pub fn transcendental(d: &mut Decoder, function: Approximation, halves: &[Type]) -> Result<()> {
+    require_approx(d)?;
+    if d.modifiers.take_among(&[F32]).is_some() {
+        return approximate(d, function, F32);
+    }
+    let shape = d.modifiers.shape(halves, halves)?;
+    let ty = shape.ty;
+    // bf16 has the exponents of f32, so flushing the one flushes the other.
+    let subnormals = if ty == BF16 {
+        subnormals(d, F32)
+    } else {
+        Subnormals::Kept
+    };
+    d.lanewise(shape, 1, |b, x| {
+        let wide = b.value(Op::Convert(Conversion::resize(F32, ty)), [x[0]]);
+        let result = b.value(
+            Op::Float(FloatOp::Approximate(function, subnormals), F32),
+            [wide],
+        );
+        b.value(Op::Convert(Conversion::resize(ty, F32)), [result])
+    })
+}
+
+fn require_approx(d: &mut Decoder) -> Result<()> {
+    let present = d.modifiers.flag("approx");
+    present
+        .then_some(())
+        .ok_or_else(|| d.modifiers.missing("`.approx`"))
+}
+
+fn subnormals(d: &mut Decoder, ty: Type) -> Subnormals {
+    if d.take_ftz(ty) {
+        Subnormals::Flushed
+    } else {
+        Subnormals::Kept
+    }
+}
+
+fn approximate(d: &mut Decoder, function: Approximation, ty: Type) -> Result<()> {
+    if ty == F64 && d.modifiers.flag("ftz") {
+        return approximate_high_word(d, function);
+    }
+    let subnormals = subnormals(d, ty);
+    d.plain(Op::Float(FloatOp::Approximate(function, subnormals), ty))
+}
+
+/// `rcp.approx.ftz.f64` and `rsqrt.approx.ftz.f64` read and write only the upper 32 bits.
+fn approximate_high_word(d: &mut Decoder, function: Approximation) -> Result<()> {
+    d.computed(F64, &[F64], |b, x| {
+        let high_word = |b: &mut Builder, x| {
+            let flushed = b.value(Op::Float(FloatOp::Flush, F64), [x]);
+            b.value(
+                Op::Bits(BitOp::And, B64),
+                [flushed, Operand::Immediate(u64::MAX << 32)],
+            )
+        };
+        let input = high_word(b, x[0]);
+        let op = FloatOp::Approximate(function, Subnormals::Flushed);
+        let result = b.value(Op::Float(op, F64), [input]);
+        let result = high_word(b, result);
+        let is_nan = b.value(Op::Classify(FloatClass::NotANumber, F64), [result]);
+        b.value(
+            Op::Select(F64),
+            [Operand::Immediate(0x7fff_ffff << 32), result, is_nan],
+        )
+    })
+}
+
+pub fn copysign(d: &mut Decoder) -> Result<()> {
+    let ty = d.modifiers.ty(&[F32, F64])?;
+    d.plain(Op::Float(FloatOp::CopySign, ty))
+}
+
+pub fn testp(d: &mut Decoder) -> Result<()> {
+    let ty = d.modifiers.ty(&[F32, F64])?;
+    let class = d.modifiers.require("a class of numbers")?;
+    d.plain(Op::Classify(class, ty))
+}

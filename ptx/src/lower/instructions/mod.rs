@@ -1,0 +1,171 @@
+//! The decoders, one file for each family of instructions.
+//!
+//! A decoder takes its modifiers before it looks at operands. Forms that it does not know then end
+//! as unsupported, and not as invalid.
+
+mod atomic;
+mod barrier;
+mod bits;
+mod call;
+mod carry;
+mod compare;
+mod control;
+mod convert;
+mod float;
+mod integer;
+mod memory;
+mod movement;
+mod warp;
+
+use super::decoder::Decoder;
+use crate::{
+    Result,
+    ir::{
+        Approximation, BitOp, FloatOp, IntegerOp,
+        Type::{self, B16, B32, B64, BF16, F16, F32, F64, S16, S32, S64, U16, U32, U64},
+    },
+};
+
+const BITS: &[Type] = &[B16, B32, B64];
+const INTEGERS: &[Type] = &[U16, U32, U64, S16, S32, S64];
+const WORDS: &[Type] = &[U32, U64, S32, S64];
+const FLOATS: &[Type] = &[F16, BF16, F32, F64];
+const HALVES: &[Type] = &[F16, BF16];
+/// The types that move without being computed with.
+const DATA: &[Type] = &[B16, B32, B64, U16, U32, U64, S16, S32, S64, F32, F64];
+
+type Handler = fn(&mut Decoder) -> Result<()>;
+
+/// The decoder of an opcode.
+pub(super) fn handler(opcode: &str) -> Option<Handler> {
+    Some(match opcode {
+        "add" => |d| {
+            either(
+                d,
+                |d| integer::add_or_sub(d, IntegerOp::Add),
+                |d| float::basic(d, FloatOp::Add),
+            )
+        },
+        "sub" => |d| {
+            either(
+                d,
+                |d| integer::add_or_sub(d, IntegerOp::Sub),
+                |d| float::basic(d, FloatOp::Sub),
+            )
+        },
+        "mul" => |d| either(d, integer::mul, |d| float::basic(d, FloatOp::Mul)),
+        "mad" => |d| either(d, integer::mad, float::fma),
+        "div" => |d| either(d, |d| integer::binary(d, IntegerOp::Div), float::div),
+        "abs" => |d| {
+            either(
+                d,
+                |d| integer::sign(d, IntegerOp::Abs),
+                |d| float::sign(d, FloatOp::Abs),
+            )
+        },
+        "neg" => |d| {
+            either(
+                d,
+                |d| integer::sign(d, IntegerOp::Neg),
+                |d| float::sign(d, FloatOp::Neg),
+            )
+        },
+        "min" => |d| {
+            either(
+                d,
+                |d| integer::extreme(d, IntegerOp::Min),
+                |d| float::extreme(d, FloatOp::Min),
+            )
+        },
+        "max" => |d| {
+            either(
+                d,
+                |d| integer::extreme(d, IntegerOp::Max),
+                |d| float::extreme(d, FloatOp::Max),
+            )
+        },
+
+        "rem" => |d| integer::binary(d, IntegerOp::Rem),
+        "mul24" => integer::mul24,
+        "mad24" => integer::mad24,
+        "sad" => integer::sad,
+        "addc" => |d| carry::add_or_sub(d, IntegerOp::AddCarry),
+        "subc" => |d| carry::add_or_sub(d, IntegerOp::SubBorrow),
+        "madc" => carry::madc,
+
+        "and" => |d| bits::logic(d, BitOp::And),
+        "or" => |d| bits::logic(d, BitOp::Or),
+        "xor" => |d| bits::logic(d, BitOp::Xor),
+        "not" => |d| bits::logic(d, BitOp::Not),
+        "cnot" => bits::cnot,
+        "lop3" => bits::lop3,
+        "shl" => |d| bits::simple(d, BitOp::Shl, BITS),
+        "shr" => |d| {
+            bits::simple(
+                d,
+                BitOp::Shr,
+                &[B16, B32, B64, U16, U32, U64, S16, S32, S64],
+            )
+        },
+        "shf" => bits::shf,
+        "popc" => |d| bits::simple(d, BitOp::Popc, &[B32, B64]),
+        "clz" => |d| bits::simple(d, BitOp::Clz, &[B32, B64]),
+        "brev" => |d| bits::simple(d, BitOp::Brev, &[B32, B64]),
+        "bfind" => bits::bfind,
+        "bfe" => |d| bits::simple(d, BitOp::Bfe, WORDS),
+        "bfi" => |d| bits::simple(d, BitOp::Bfi, &[B32, B64]),
+        "bmsk" => |d| bits::counted(d, BitOp::Bmsk, &[B32]),
+        "szext" => |d| bits::counted(d, BitOp::Szext, &[U32, S32]),
+        "prmt" => bits::prmt,
+
+        "fma" => float::fma,
+        "rcp" => float::rcp,
+        "sqrt" => float::sqrt,
+        "rsqrt" => float::rsqrt,
+        "sin" => |d| float::transcendental(d, Approximation::Sin, &[]),
+        "cos" => |d| float::transcendental(d, Approximation::Cos, &[]),
+        "lg2" => |d| float::transcendental(d, Approximation::Lg2, &[]),
+        "ex2" => |d| float::transcendental(d, Approximation::Ex2, HALVES),
+        "tanh" => |d| float::transcendental(d, Approximation::Tanh, HALVES),
+        "copysign" => float::copysign,
+        "testp" => float::testp,
+
+        "setp" => compare::setp,
+        "set" => compare::set,
+        "selp" => compare::selp,
+        "slct" => compare::slct,
+        "cvt" => convert::cvt,
+
+        "mov" => movement::mov,
+        "cvta" => movement::cvta,
+        "isspacep" => movement::isspacep,
+        "ld" | "ldu" => memory::ld,
+        "st" => memory::st,
+        "atom" => atomic::atom,
+        "red" => atomic::red,
+        "membar" => atomic::membar,
+        "fence" => atomic::fence,
+
+        "bra" => control::bra,
+        "brx" => control::brx,
+        "ret" => control::ret,
+        "exit" => control::exit,
+        "nanosleep" => control::nanosleep,
+        "call" => call::call,
+
+        "bar" | "barrier" => barrier::barrier,
+        "shfl" => warp::shfl,
+        "vote" => warp::vote,
+        "activemask" => warp::activemask,
+        _ => return None,
+    })
+}
+
+/// Chooses between the two families that share an opcode.
+fn either(d: &mut Decoder, integer: Handler, float: Handler) -> Result<()> {
+    if d.modifiers.has_float_type() {
+        float(d)
+    } else {
+        integer(d)
+    }
+}

@@ -1,0 +1,90 @@
+//! Moves between registers, and conversions of addresses.
+
+use ptx_parser::ast::OperandKind;
+
+use super::{Decoder, memory};
+use crate::{
+    Result,
+    ir::{
+        Op, Operands, Space,
+        Type::{self, *},
+    },
+    lower::operands::Width,
+};
+
+const TYPES: &[Type] = &[
+    Pred, B16, B32, B64, B128, U16, U32, U64, S16, S32, S64, F32, F64,
+];
+
+pub fn mov(d: &mut Decoder) -> Result<()> {
+    let ty = d.modifiers.ty(TYPES)?;
+    let vector = memory::take_vector(d);
+    let [result, source] = d.exactly()?;
+
+    let (op, results, sources) = match (vector, d.count_of(result), d.count_of(source)) {
+        (1, 1, 1) => (Op::Move(ty), 1, 1),
+        (1, 1, count @ (2 | 4)) => (Op::Pack(ty, count), 1, count),
+        (1, count @ (2 | 4), 1) => (Op::Unpack(ty, count), count, 1),
+        (1, ..) => return Err(d.invalid("these vectors do not go together")),
+        (count, ..) => return move_vector(d, ty, count),
+    };
+    let signature = op.signature();
+    let (result_type, source_type) = (signature.results[0], signature.operands[0]);
+    if results + sources > 2 && (result_type == Pred || source_type == Pred) {
+        return Err(d.invalid(format!("`.{ty}` has too few bits for this vector")));
+    }
+    // Old code reads `%tid.x` and the like as 16 bits.
+    let legacy = ty.bits() == 16 && matches!(source.kind, OperandKind::Component { .. });
+    let width = if legacy { Width::AtLeast } else { Width::Exact };
+    let sources = d.vector_source(source, source_type, sources, width)?;
+    let results = d.vector_destination(result, result_type, results, Width::Exact)?;
+    d.builder()
+        .push(op, results.iter().map(|result| result.register), sources);
+    Ok(())
+}
+
+fn move_vector(d: &mut Decoder, ty: Type, count: u8) -> Result<()> {
+    let [result, source] = d.exactly()?;
+    let sources = d.vector_source(source, ty, count, Width::Exact)?;
+    let results = d.vector_destination(result, ty, count, Width::Exact)?;
+    let mut b = d.builder();
+    // All are read before any is written, so that a vector can be permuted in place.
+    let copies: Operands = sources
+        .into_iter()
+        .map(|x| b.value(Op::Move(ty), [x]))
+        .collect();
+    for (result, copy) in results.iter().zip(copies) {
+        b.push(Op::Move(ty), [result.register], [copy]);
+    }
+    Ok(())
+}
+
+pub fn cvta(d: &mut Decoder) -> Result<()> {
+    let leaves_generic = d.modifiers.flag("to");
+    let space = window(d)?;
+    d.modifiers.ty(&[U64])?;
+    let (from, to) = match d.operands.get(1).and_then(|source| d.space_of(source)) {
+        _ if leaves_generic => (Space::Generic, space),
+        // The parameters of a device function lie in local memory.
+        Some(Space::Local) if space == Space::KernelParam => (Space::Local, Space::Generic),
+        _ => (space, Space::Generic),
+    };
+    d.plain(Op::CastPointer { from, to })
+}
+
+pub fn isspacep(d: &mut Decoder) -> Result<()> {
+    match window(d)? {
+        Space::Const | Space::KernelParam => {
+            Err(d.unsupported("`isspacep` is supported for `.global`, `.local` and `.shared` only"))
+        }
+        space => d.plain(Op::PointsInto(space)),
+    }
+}
+
+/// A space that generic addresses can point into.
+fn window(d: &mut Decoder) -> Result<Space> {
+    if d.modifiers.any_flag(&["param", "param::entry"]) {
+        return Ok(Space::KernelParam);
+    }
+    memory::take_space(d).ok_or_else(|| d.modifiers.missing("a state space"))
+}

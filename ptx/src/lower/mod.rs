@@ -1,0 +1,80 @@
+//! From the syntax tree to the IR: names are resolved, and modifiers and operands are checked.
+//!
+//! PTX that is certainly wrong fails the whole module. PTX that we do not know how to run becomes an
+//! [`Op::Unsupported`](crate::ir::Op::Unsupported), which fails only the kernels that reach it.
+
+mod body;
+mod constant;
+mod decoder;
+mod function;
+mod initializer;
+mod instructions;
+mod modifiers;
+mod operands;
+mod scope;
+mod special;
+mod variable;
+mod vocabulary;
+
+use ptx_parser::ast;
+use rustc_hash::FxHashMap;
+
+use self::{function::Prototype, scope::Scopes};
+use crate::{
+    Error, Result,
+    ir::{FunctionId, Module},
+};
+
+/// Before `sm_20`, floating-point instructions meant something else.
+const OLDEST_TARGET: u32 = 20;
+
+/// Lowers one translation unit.
+pub fn lower(unit: &ast::Module) -> Result<Module> {
+    if let Some(size) = unit.address_size.filter(|size| size.bits != 64) {
+        let message = "only 64-bit addresses are supported";
+        return Err(Error::unsupported(size.span, message));
+    }
+    if unit.target.sm < OLDEST_TARGET {
+        let message = format!("targets older than sm_{OLDEST_TARGET} are not supported");
+        return Err(Error::unsupported(unit.target.span, message));
+    }
+
+    let aliases = unit.items.iter().filter_map(|item| match item {
+        ast::Item::Alias(alias) => Some((alias.name.text, alias.aliasee.text)),
+        _ => None,
+    });
+    let mut lowering = ModuleLowering {
+        module: Module {
+            target: unit.target.sm,
+            ..Module::default()
+        },
+        scopes: Scopes::new(),
+        aliases: aliases.collect(),
+        functions: FxHashMap::default(),
+        prototypes: FxHashMap::default(),
+        newer_than_manual: (unit.version.major, unit.version.minor) > vocabulary::VERSION,
+    };
+    for item in unit.items {
+        match item {
+            ast::Item::Variable(variable) => lowering.variable(variable)?,
+            ast::Item::Function(function) => lowering.function(function)?,
+            ast::Item::Alias(_)
+            | ast::Item::Pragma(_)
+            | ast::Item::File(_)
+            | ast::Item::Section(_)
+            | ast::Item::Target(_) => {}
+        }
+    }
+    Ok(lowering.module)
+}
+
+struct ModuleLowering<'a> {
+    module: Module,
+    scopes: Scopes<'a>,
+    /// Gathered first, because `.alias` may follow the calls that use it.
+    aliases: FxHashMap<&'a str, &'a str>,
+    functions: FxHashMap<&'a str, FunctionId>,
+    prototypes: FxHashMap<FunctionId, Prototype>,
+    /// A word that we have never heard of may then be good PTX all the same.
+    newer_than_manual: bool,
+}

@@ -1,0 +1,163 @@
+//! The types and layouts of declarations, and the variables that a module owns.
+
+use ptx_parser::ast::{self, Linkage, Shape, StateSpace};
+use smallvec::SmallVec;
+
+use super::{
+    ModuleLowering,
+    scope::{Binding, Object, declared_twice},
+};
+use crate::{
+    Error, Result,
+    ir::{Definition, Initializer, Layout, Space, Symbol, Type, Variable, VariableId},
+};
+
+/// The bytes of a GPU's address space.
+const MAX_SIZE: u64 = 1 << 48;
+pub(super) const OPAQUE: &str = "texture, sampler and surface references";
+pub(super) const NUMBERED: &str = "numbered variables outside `.reg`";
+
+/// The type of a declaration's scalars. References to textures and the like have none.
+pub(super) fn scalar_type(ty: ast::Type) -> Option<Type> {
+    Some(match ty {
+        ast::Type::Pred => Type::Pred,
+        ast::Type::B8 => Type::B8,
+        ast::Type::B16 => Type::B16,
+        ast::Type::B32 | ast::Type::F16x2 => Type::B32,
+        ast::Type::B64 => Type::B64,
+        ast::Type::B128 => Type::B128,
+        ast::Type::U8 => Type::U8,
+        ast::Type::U16 => Type::U16,
+        ast::Type::U32 => Type::U32,
+        ast::Type::U64 => Type::U64,
+        ast::Type::S8 => Type::S8,
+        ast::Type::S16 => Type::S16,
+        ast::Type::S32 => Type::S32,
+        ast::Type::S64 => Type::S64,
+        ast::Type::F16 => Type::F16,
+        ast::Type::F32 => Type::F32,
+        ast::Type::F64 => Type::F64,
+        ast::Type::TexRef | ast::Type::SamplerRef | ast::Type::SurfRef => return None,
+    })
+}
+
+/// The bytes of one element of an array, or of the whole if it is none. References are handles.
+pub(super) fn element_size(variable: &ast::Variable) -> u32 {
+    let scalar = scalar_type(variable.ty).unwrap_or(Type::B64);
+    scalar.bytes() * u32::from(variable.vector.unwrap_or(1))
+}
+
+/// The array's extents, outermost first. An open one follows the initializer, or else is zero.
+pub(super) fn extents(variable: &ast::Variable) -> SmallVec<[u64; 4]> {
+    let Shape::Array(extents) = variable.shape else {
+        return SmallVec::new();
+    };
+    let open = match variable.initializer.map(|initializer| initializer.kind) {
+        Some(ast::InitializerKind::List(items)) => items.len() as u64,
+        _ => 0,
+    };
+    extents
+        .iter()
+        .map(|extent| extent.unwrap_or(open))
+        .collect()
+}
+
+pub(super) fn layout(variable: &ast::Variable) -> Result<Layout> {
+    let element = element_size(variable);
+    // From the inside out, so that every row of the array is known to fit as well.
+    let size = extents(variable)
+        .iter()
+        .rev()
+        .try_fold(u64::from(element), |size, &extent| {
+            size.checked_mul(extent).filter(|&size| size <= MAX_SIZE)
+        });
+    let too_large = || Error::invalid(variable.name.span, "this variable is too large");
+    Ok(Layout {
+        size: size.ok_or_else(too_large)?,
+        align: variable.align.unwrap_or(element.next_power_of_two()),
+    })
+}
+
+impl<'a> ModuleLowering<'a> {
+    /// Declares a variable that outlives a call, in the innermost scope.
+    pub(super) fn variable(&mut self, declaration: &ast::Variable<'a>) -> Result<()> {
+        let name = declaration.name;
+        if declaration.space == StateSpace::Tex || scalar_type(declaration.ty).is_none() {
+            return self.scopes.declare(name, Binding::Unsupported(OPAQUE));
+        }
+        let space = match declaration.space {
+            StateSpace::Global => Space::Global,
+            StateSpace::Const => Space::Const,
+            StateSpace::Shared => Space::Shared,
+            _ => {
+                let message = "only `.global`, `.const` and `.shared` variables can stand here";
+                return Err(Error::invalid(name.span, message));
+            }
+        };
+        if let Shape::Numbered(_) = declaration.shape {
+            return Err(Error::unsupported(
+                name.span,
+                format!("{NUMBERED} are not supported"),
+            ));
+        }
+
+        let layout = layout(declaration)?;
+        let external = declaration.linkage == Some(Linkage::Extern);
+        if matches!(declaration.shape, Shape::Array([None, ..])) && layout.size == 0 && !external {
+            return Err(Error::invalid(name.span, "this array needs a size"));
+        }
+        let mut variable = Variable {
+            name: name.text.to_owned(),
+            span: name.span,
+            space,
+            layout,
+            managed: declaration.attributes.contains(&ast::Attribute::Managed),
+            definition: Definition::Undefined,
+        };
+
+        // The name is bound first, because an initializer may hold the variable's own address.
+        let id = self.bind_variable(declaration, &variable)?;
+        variable.definition = match (declaration.initializer, space) {
+            (Some(initializer), _) if external || space == Space::Shared => {
+                let message = "this variable cannot have an initializer";
+                return Err(Error::invalid(initializer.span, message));
+            }
+            (Some(initializer), _) => self.initializer(declaration, initializer)?,
+            (None, Space::Shared) if external && layout.size == 0 => Definition::DynamicShared,
+            (None, Space::Global | Space::Const) if external => return Ok(()),
+            (None, _) => Definition::Defined(Initializer::default()),
+        };
+        if let Some(slot) = self.module.variables.get_mut(id) {
+            *slot = variable;
+        }
+        Ok(())
+    }
+
+    /// Finds the variable that `declaration` declares again, or adds a new one.
+    fn bind_variable(
+        &mut self,
+        declaration: &ast::Variable<'a>,
+        variable: &Variable,
+    ) -> Result<VariableId> {
+        if let Some(Binding::Object(object)) = self.scopes.declared_here(declaration.name.text)
+            && let Symbol::Variable(id) = object.symbol
+            && let Some(earlier) = self.module.variables.get(id)
+        {
+            let repeats = declaration.linkage == Some(Linkage::Extern)
+                || matches!(earlier.definition, Definition::Undefined);
+            if !repeats || earlier.space != variable.space {
+                return Err(declared_twice(declaration.name));
+            }
+            return Ok(id);
+        }
+        let id = self.module.variables.add(variable.clone());
+        let object = Object {
+            symbol: Symbol::Variable(id),
+            space: variable.space,
+            element_size: element_size(declaration),
+        };
+        self.scopes
+            .declare(declaration.name, Binding::Object(object))?;
+        Ok(id)
+    }
+}

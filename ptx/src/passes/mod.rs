@@ -1,0 +1,96 @@
+//! The passes, and the one registry that names and orders them.
+//!
+//! Every pass takes a whole module: a kernel with all that it reaches. Each lives in a file of its
+//! own name. Optimisation is left to LLVM, except where LLVM could not find out what we know.
+
+mod expand_barrier_counts;
+mod expand_flushes;
+mod pass_params_in_registers;
+mod propagate_exits;
+mod recover_pointers;
+mod refuse_unsupported;
+mod remove_dead_blocks;
+mod remove_dead_code;
+mod remove_unreachable;
+
+use llvm_zluda::OptLevel;
+
+use crate::{
+    Error, Result,
+    ir::{Module, verify},
+};
+
+#[derive(Debug)]
+pub struct Pass {
+    pub name: &'static str,
+    pub run: fn(&mut Module) -> Result<()>,
+    kind: Kind,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+enum Kind {
+    /// LLVM IR cannot be emitted without it.
+    Required,
+    Optimisation,
+}
+
+macro_rules! registry {
+    ($($kind:ident $name:ident,)*) => {
+        &[$(Pass { name: stringify!($name), run: $name::run, kind: Kind::$kind },)*]
+    };
+}
+
+/// All passes, in the order in which they run.
+pub const REGISTRY: &[Pass] = registry![
+    Required remove_dead_blocks,
+    Required remove_unreachable,
+    Required refuse_unsupported,
+    Required expand_barrier_counts,
+    Required expand_flushes,
+    Required pass_params_in_registers,
+    Required propagate_exits,
+    Optimisation recover_pointers,
+    Optimisation remove_dead_code,
+];
+
+/// The passes to run, in order.
+#[derive(Debug)]
+pub struct Pipeline(Vec<&'static Pass>);
+
+impl Pipeline {
+    pub fn new(level: OptLevel) -> Self {
+        let wanted = |pass: &&Pass| pass.kind == Kind::Required || level != OptLevel::None;
+        Self(REGISTRY.iter().filter(wanted).collect())
+    }
+
+    /// The part that ends with the pass of this name, if there is one.
+    pub fn through(mut self, name: &str) -> Option<Self> {
+        let last = self.0.iter().position(|pass| pass.name == name)?;
+        self.0.truncate(last + 1);
+        Some(self)
+    }
+
+    pub fn passes(&self) -> &[&'static Pass] {
+        &self.0
+    }
+
+    /// Debug builds verify the module before each pass. All builds verify the result.
+    pub fn run(&self, module: &mut Module) -> Result<()> {
+        let mut previous = "lowering";
+        for pass in &self.0 {
+            if cfg!(debug_assertions) {
+                verify_after(previous, module)?;
+            }
+            (pass.run)(module)?;
+            previous = pass.name;
+        }
+        verify_after(previous, module)
+    }
+}
+
+fn verify_after(step: &str, module: &Module) -> Result<()> {
+    verify(module).map_err(|error| match error {
+        Error::Internal(fault) => Error::Internal(format!("after {step}: {fault}")),
+        other => other,
+    })
+}

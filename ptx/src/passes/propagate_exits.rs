@@ -1,0 +1,105 @@
+//! Turns `exit` into returns, all the way up to the kernel.
+//!
+//! The instruction that ends a wave ends all its lanes, whichever of them meant to go on. So a
+//! function that may exit returns one more value, a flag, and its callers return when that is set.
+
+use std::mem;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{
+    Result,
+    ir::{
+        Block, BlockId, Body, Function, FunctionId, Instruction, Module, Op, Operand, Param,
+        Terminator, Type,
+    },
+};
+
+pub fn run(module: &mut Module) -> Result<()> {
+    let exiting = exiting_functions(module);
+    for (id, function) in module.functions.iter_mut() {
+        if exiting.contains(&id) {
+            rewrite(function, &exiting);
+        }
+    }
+    Ok(())
+}
+
+/// The functions that hold an `exit`, and all that lead to them.
+fn exiting_functions(module: &Module) -> FxHashSet<FunctionId> {
+    let mut callers = FxHashMap::<_, Vec<_>>::default();
+    let mut pending = Vec::new();
+    for (id, function) in module.functions.iter() {
+        let Some(body) = &function.body else { continue };
+        for instruction in body.instructions() {
+            if let Op::Call(call) = &instruction.op {
+                callers.entry(call.callee).or_default().push(id);
+            }
+        }
+        if body
+            .blocks
+            .values()
+            .any(|block| block.terminator == Terminator::Exit)
+        {
+            pending.push(id);
+        }
+    }
+    let mut exiting = FxHashSet::default();
+    while let Some(id) = pending.pop() {
+        if exiting.insert(id) {
+            pending.extend(callers.remove(&id).unwrap_or_default());
+        }
+    }
+    exiting
+}
+
+fn rewrite(function: &mut Function, exiting: &FxHashSet<FunctionId>) {
+    let Some(body) = &mut function.body else {
+        return;
+    };
+    let blocks = body.blocks.ids();
+    let exit = body.blocks.add(Block::default());
+    if function.kernel.is_none() {
+        let flag = body.registers.add(Type::Pred);
+        body.returns.push(Param::Register(flag));
+        let set = Instruction::new(
+            function.span,
+            Op::Move(Type::Pred),
+            [flag],
+            [Operand::Immediate(1)],
+        );
+        body.blocks[exit].instructions.push(set);
+    }
+    for block in blocks {
+        split_at_exiting_calls(body, block, exit, exiting);
+    }
+}
+
+fn split_at_exiting_calls(
+    body: &mut Body,
+    mut current: BlockId,
+    exit: BlockId,
+    exiting: &FxHashSet<FunctionId>,
+) {
+    let Block {
+        instructions,
+        terminator,
+    } = mem::take(&mut body.blocks[current]);
+    for mut instruction in instructions {
+        let mut block = current;
+        if let Op::Call(call) = &mut instruction.op
+            && exiting.contains(&call.callee)
+        {
+            let exited = body.registers.add(Type::Pred);
+            call.signature.results.push(Type::Pred);
+            instruction.results.push(exited);
+            block = mem::replace(&mut current, body.blocks.add(Block::default()));
+            body.blocks[block].terminator = Terminator::Branch(exited, [exit, current]);
+        }
+        body.blocks[block].instructions.push(instruction);
+    }
+    body.blocks[current].terminator = match terminator {
+        Terminator::Exit => Terminator::Jump(exit),
+        other => other,
+    };
+}
