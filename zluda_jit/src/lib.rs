@@ -1,3 +1,20 @@
-//! Module images and per-kernel compilation.
+//! From what a program hands the driver to code objects, one kernel at a time.
+//!
+//! [`Module::load`] reads an [`Image`] and checks its PTX. [`Module::compile`] compiles a kernel when
+//! it is first needed, and [`CompiledKernel::link`] binds it to the addresses of the module's
+//! variables. This crate knows neither HIP nor contexts.
 
+mod error;
 pub mod image;
+mod kernel;
+mod module;
+mod offline;
+mod source;
+mod variable;
+
+pub use error::{Error, ErrorKind};
+pub use image::Image;
+pub use kernel::{CompiledKernel, Kernel, Param};
+pub use module::Module;
+pub use offline::{Emit, Request, pass_names};
+pub use variable::{AddressInit, Variable};

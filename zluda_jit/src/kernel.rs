@@ -1,0 +1,103 @@
+//! Kernels, as declared and as compiled.
+
+use std::{
+    ffi::{CStr, CString},
+    sync::Arc,
+};
+
+use llvm_zluda::KernelResources;
+use ptx::ir;
+
+use crate::{Error, variable::VariableIndices};
+
+/// What is known of a kernel without compiling it.
+#[derive(Debug, Clone)]
+pub struct Kernel {
+    pub name: String,
+    pub params: Vec<Param>,
+    /// The size of CUDA's parameter buffer.
+    pub param_bytes: u32,
+    /// From `.maxntid`.
+    pub max_threads: Option<u32>,
+    /// From `.reqntid`.
+    pub required_block: Option<[u32; 3]>,
+    pub(crate) id: ir::FunctionId,
+}
+
+/// A parameter's place in CUDA's parameter buffer, which is also its place among the arguments.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Param {
+    pub offset: u32,
+    pub size: u32,
+}
+
+impl Kernel {
+    pub(crate) fn describe((id, function): (ir::FunctionId, &ir::Function)) -> Option<Self> {
+        let kernel = function
+            .kernel
+            .as_ref()
+            .filter(|_| function.body.is_some())?;
+        let params = kernel.params.iter();
+        Some(Self {
+            name: function.name.clone(),
+            params: params
+                .map(|&ir::KernelParam { offset, size, .. }| Param { offset, size })
+                .collect(),
+            param_bytes: kernel
+                .params
+                .last()
+                .map_or(0, |last| last.offset + last.size),
+            max_threads: kernel.max_threads,
+            required_block: kernel.required_block,
+            id,
+        })
+    }
+}
+
+/// A kernel's machine code, not yet bound to any context's variables.
+#[derive(Debug)]
+pub struct CompiledKernel {
+    symbol: CString,
+    object: Vec<u8>,
+    resources: KernelResources,
+    variable_indices: Arc<VariableIndices>,
+}
+
+impl CompiledKernel {
+    pub(crate) fn new(
+        name: &str,
+        object: Vec<u8>,
+        variable_indices: Arc<VariableIndices>,
+    ) -> Result<Self, Error> {
+        let kernels = llvm_zluda::kernel_resources(&object).map_err(Error::compiler)?;
+        let resources = kernels.into_iter().find(|kernel| kernel.name == name);
+        Ok(Self {
+            symbol: CString::new(name).map_err(Error::compiler)?,
+            resources: resources
+                .ok_or_else(|| Error::compiler(format!("LLVM left out `{name}`")))?,
+            object,
+            variable_indices,
+        })
+    }
+
+    /// The kernel's name in the code object.
+    pub fn symbol(&self) -> &CStr {
+        &self.symbol
+    }
+
+    pub fn resources(&self) -> &KernelResources {
+        &self.resources
+    }
+
+    /// Makes a code object that HIP can load. The addresses are those of
+    /// [`Module::variables`](crate::Module::variables), in order.
+    pub fn link(&self, variable_addresses: &[u64]) -> Result<Vec<u8>, Error> {
+        let address_of = |symbol: &str| {
+            let index = self
+                .variable_indices
+                .get(&ptx::emit::variable_index(symbol)?)?;
+            variable_addresses.get(*index).copied()
+        };
+        llvm_zluda::link(&self.object, address_of).map_err(Error::compiler)
+    }
+}

@@ -1,0 +1,141 @@
+//! A loaded module: checked PTX, and the kernels compiled from it so far.
+
+use std::sync::{Arc, OnceLock};
+
+use llvm_zluda::{CompileError, OptLevel, Output, Target};
+use parking_lot::Mutex;
+use ptx::{emit::Storage, ir, passes::Pipeline};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    CompiledKernel, Error, ErrorKind, Image, Kernel, Variable,
+    source::Source,
+    variable::{self, VariableIndices},
+};
+
+type Compilation = OnceLock<Result<Arc<CompiledKernel>, Error>>;
+
+#[derive(Debug)]
+pub struct Module {
+    pub(crate) source: Source,
+    pub(crate) ir: ir::Module,
+    kernels: Vec<Kernel>,
+    variables: Vec<Variable>,
+    variable_indices: Arc<VariableIndices>,
+    compilations: Mutex<FxHashMap<(usize, &'static Target), Arc<Compilation>>>,
+}
+
+impl Module {
+    /// Parses and checks the image's PTX, and compiles nothing.
+    pub fn load(image: &Image) -> Result<Self, Error> {
+        Self::load_named(image, "<ptx>")
+    }
+
+    /// As [`Self::load`]. Messages call the PTX `name`, unless the image names its source.
+    pub fn load_named(image: &Image, name: &str) -> Result<Self, Error> {
+        let mut units = image.ptx()?;
+        if units.len() > 1 {
+            let message =
+                "separately compiled device code is not supported: rebuild without `-rdc`";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        let source = units.pop().map(|unit| Source {
+            name: unit
+                .name
+                .map_or_else(|| name.to_owned(), |file| format!("<ptx of {file}>")),
+            text: unit.text.into_owned(),
+        });
+        let ir = source
+            .as_ref()
+            .map(Source::lower)
+            .transpose()?
+            .unwrap_or_default();
+
+        let (variables, variable_indices) = variable::describe(&ir);
+        Ok(Self {
+            source: source.unwrap_or_default(),
+            kernels: ir.functions.iter().filter_map(Kernel::describe).collect(),
+            variables,
+            variable_indices: Arc::new(variable_indices),
+            compilations: Mutex::default(),
+            ir,
+        })
+    }
+
+    /// 80 for `.target sm_80`.
+    pub fn ptx_target(&self) -> u32 {
+        self.ir.target
+    }
+
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    /// The variables that the driver must allocate and fill.
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    /// Compiles one of [`Self::kernels`], once for each target. Threads that want the same kernel
+    /// wait for one compilation, and different kernels compile side by side.
+    pub fn compile(
+        &self,
+        kernel: usize,
+        target: &'static Target,
+    ) -> Result<Arc<CompiledKernel>, Error> {
+        let Kernel { id, name, .. } = self.kernel(kernel)?;
+        let compilation = self
+            .compilations
+            .lock()
+            .entry((kernel, target))
+            .or_default()
+            .clone();
+        let compile = || {
+            let unit = self.prepare(&[*id], &Pipeline::new(OptLevel::Full))?;
+            let object = self.generate(
+                unit,
+                Storage::Driver,
+                target,
+                OptLevel::Full,
+                Output::Object,
+            )?;
+            CompiledKernel::new(name, object, self.variable_indices.clone()).map(Arc::new)
+        };
+        compilation.get_or_init(compile).clone()
+    }
+
+    pub(crate) fn kernel(&self, index: usize) -> Result<&Kernel, Error> {
+        let missing = || Error::compiler(format!("the module has no kernel number {index}"));
+        self.kernels.get(index).ok_or_else(missing)
+    }
+
+    /// The unit of compilation for some kernels, after our passes.
+    pub(crate) fn prepare(
+        &self,
+        kernels: &[ir::FunctionId],
+        pipeline: &Pipeline,
+    ) -> Result<ir::Module, Error> {
+        let mut unit = self.ir.with_kernels(kernels);
+        pipeline
+            .run(&mut unit)
+            .map_err(|error| self.source.locate(error))?;
+        Ok(unit)
+    }
+
+    pub(crate) fn generate(
+        &self,
+        unit: ir::Module,
+        storage: Storage,
+        target: &'static Target,
+        level: OptLevel,
+        output: Output,
+    ) -> Result<Vec<u8>, Error> {
+        let generated = llvm_zluda::compile(target, level, output, move |context, module| {
+            ptx::emit::emit(&unit, storage, context, module)
+        });
+        generated.map_err(|error| match error {
+            CompileError::Build(error) => self.source.locate(error),
+            CompileError::Llvm(error) => Error::compiler(error),
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! The variables in global and constant memory, which the driver owns.
+
+use ptx::ir::{self, Definition, Space};
+use rustc_hash::FxHashMap;
+
+#[derive(Debug, Clone)]
+pub struct Variable {
+    pub name: String,
+    pub size: u64,
+    pub align: u32,
+    pub constant: bool,
+    pub managed: bool,
+    /// The leading bytes of its first contents. The rest are zero.
+    pub bytes: Vec<u8>,
+    /// The places among `bytes` that hold addresses.
+    pub addresses: Vec<AddressInit>,
+}
+
+/// An [`ir::AddressInit`], with its target's place among the module's variables.
+#[derive(Debug, Clone, Copy)]
+pub struct AddressInit {
+    place: ir::AddressInit,
+    target: usize,
+}
+
+impl Variable {
+    /// All its first contents, given the address of each of the module's variables by index.
+    pub fn initial_bytes(&self, address_of: impl Fn(usize) -> u64) -> Vec<u8> {
+        let mut bytes = vec![0; self.size as usize];
+        bytes[..self.bytes.len()].copy_from_slice(&self.bytes);
+        for &AddressInit { place, target } in &self.addresses {
+            let address = address_of(target)
+                .wrapping_add_signed(place.addend)
+                .to_le_bytes();
+            let part = &address[place.first_byte.into()..][..place.len.into()];
+            bytes[place.offset as usize..][..part.len()].copy_from_slice(part);
+        }
+        bytes
+    }
+}
+
+/// From a variable's index in the IR to its index among those that the driver owns.
+pub(crate) type VariableIndices = FxHashMap<usize, usize>;
+
+/// Lists the variables whose contents are known in full. No kernel that reaches another compiles.
+pub(crate) fn describe(module: &ir::Module) -> (Vec<Variable>, VariableIndices) {
+    let mut owned: Vec<_> = module
+        .variables
+        .iter()
+        .filter(|(_, variable)| variable.space != Space::Shared)
+        .filter_map(|(id, variable)| match &variable.definition {
+            Definition::Defined(initializer) => Some((id, variable, initializer)),
+            _ => None,
+        })
+        .collect();
+    let indices = loop {
+        let indices: VariableIndices = owned.iter().map(|(id, ..)| id.index()).zip(0..).collect();
+        let is_owned = |address: &ir::AddressInit| indices.contains_key(&address.target.index());
+        owned.retain(|(.., initializer)| initializer.addresses.iter().all(is_owned));
+        if owned.len() == indices.len() {
+            break indices;
+        }
+    };
+
+    let resolve = |&place: &ir::AddressInit| AddressInit {
+        place,
+        target: indices[&place.target.index()],
+    };
+    let variables = owned
+        .into_iter()
+        .map(|(_, variable, initializer)| Variable {
+            name: variable.name.clone(),
+            size: variable.layout.size,
+            align: variable.layout.align,
+            constant: variable.space == Space::Const,
+            managed: variable.managed,
+            bytes: initializer.bytes.clone(),
+            addresses: initializer.addresses.iter().map(resolve).collect(),
+        });
+    (variables.collect(), indices)
+}
