@@ -26,15 +26,16 @@ pub(crate) enum ConstantError {
 type Result<T = Constant> = std::result::Result<T, ConstantError>;
 
 /// The value of a [`Token::Integer`](crate::lexer::Token::Integer).
+#[inline]
 pub(crate) fn integer_literal(text: &str) -> Result {
     let number = text.strip_suffix('U').unwrap_or(text);
-    let (digits, radix) = match number.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (&number[2..], 16),
-        [b'0', b'b' | b'B', ..] => (&number[2..], 2),
-        [b'0', ..] => (number, 8),
-        _ => (number, 10),
+    let value = match number.as_bytes() {
+        [b'0', b'x' | b'X', ..] => u64::from_str_radix(&number[2..], 16),
+        [b'0', b'b' | b'B', ..] => u64::from_str_radix(&number[2..], 2),
+        [b'0', _, ..] => u64::from_str_radix(number, 8),
+        _ => number.parse(),
     };
-    let value = u64::from_str_radix(digits, radix).map_err(|_| ConstantError::Overflow)?;
+    let value = value.map_err(|_| ConstantError::Overflow)?;
     Ok(match i64::try_from(value) {
         Ok(value) if number.len() == text.len() => Signed(value),
         _ => Unsigned(value),

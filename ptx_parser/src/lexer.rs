@@ -1,4 +1,7 @@
 //! Bytes to tokens.
+//!
+//! logos moves between states by tail calls, which take stack in an unoptimised build. So no pattern
+//! here repeats more than one character class, and no skipped pattern can follow another.
 
 use logos::Logos;
 
@@ -7,14 +10,15 @@ use crate::Span;
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(utf8 = false)]
 #[logos(skip br"[ \t\r\n\x0b\x0c]+")]
-#[logos(skip br"/\*([^*]|\*+[^*/])*\*+/")]
-// Line comments, and the line markers that the C preprocessor leaves behind.
-#[logos(skip(br"(//|#[ \t]*(line[ \t]+)?[0-9])[^\n]*", allow_greedy = true))]
 pub(crate) enum Token {
+    /// Also a line marker that the C preprocessor left behind.
+    #[regex(br"(//|#[ \t]*(line[ \t]+)?[0-9])[^\n]*", allow_greedy = true)]
+    #[token("/*", block_comment)]
+    Comment,
     #[regex(r"[a-zA-Z][a-zA-Z0-9_$]*|[_$%][a-zA-Z0-9_$]+")]
     Identifier,
     /// A directive, type, modifier or selector: `.reg`, `.2d`, `.L2::128B`.
-    #[regex(r"\.[a-zA-Z0-9_$]+(::[a-zA-Z0-9_]+)*", priority = 1)]
+    #[regex(r"\.[a-zA-Z0-9_$]+(::[a-zA-Z0-9_:]+)?", priority = 1)]
     Dotted,
     #[token("WARP_SZ")]
     WarpSize,
@@ -103,7 +107,6 @@ pub(crate) enum Token {
     // No rule of the grammar takes the tokens below; they exist for the sake of their messages.
     #[regex(r"[0-9][0-9a-zA-Z_]*", priority = 1)]
     MalformedNumber,
-    #[regex(br"/\*([^*]|\*+[^*/])*\**")]
     UnclosedComment,
     #[regex(br#""[^"]*"#)]
     UnclosedString,
@@ -111,6 +114,16 @@ pub(crate) enum Token {
     Preprocessor,
     Invalid,
     End,
+}
+
+fn block_comment(lexer: &mut logos::Lexer<'_, Token>) -> Token {
+    let rest = lexer.remainder();
+    let (token, length) = match rest.windows(2).position(|pair| pair == b"*/") {
+        Some(position) => (Token::Comment, position + 2),
+        None => (Token::UnclosedComment, rest.len()),
+    };
+    lexer.bump(length);
+    token
 }
 
 #[derive(Clone)]
@@ -125,10 +138,14 @@ impl<'a> Lexer<'a> {
     }
 
     /// Gives [`Token::End`] for ever once the source is used up.
+    #[inline(always)]
     pub fn next_token(&mut self) -> (Token, Span) {
-        let token = match self.0.next() {
-            Some(token) => token.unwrap_or(Token::Invalid),
-            None => Token::End,
+        let token = loop {
+            match self.0.next() {
+                Some(Ok(Token::Comment)) => {}
+                Some(token) => break token.unwrap_or(Token::Invalid),
+                None => break Token::End,
+            }
         };
         let range = self.0.span();
         (token, Span::new(range.start as u32, range.end as u32))

@@ -36,9 +36,23 @@ impl Parser<'_> {
     }
 
     /// An expression. `expected` names it in the error for one that does not even start.
+    #[inline(always)]
     pub(super) fn constant(&mut self, expected: &str) -> Result<Constant> {
         let first = self.span;
-        let condition = self.binary(0, expected)?;
+        let value = match self.token {
+            Token::Integer => self.number(expected)?,
+            _ => self.unary(expected)?,
+        };
+        match self.token {
+            // Tables are long lists of plain numbers.
+            Token::Comma => Ok(value),
+            _ => self.conditional(value, first),
+        }
+    }
+
+    /// The rest of an expression, whose first operand began at `first`.
+    fn conditional(&mut self, operand: Constant, first: Span) -> Result<Constant> {
+        let condition = self.binary(operand, first, 0)?;
         if !self.eat(Token::Question) {
             return Ok(condition);
         }
@@ -53,14 +67,13 @@ impl Parser<'_> {
     }
 
     /// Takes the operators that bind tighter than `floor`.
-    fn binary(&mut self, floor: u8, expected: &str) -> Result<Constant> {
-        let first = self.span;
-        let mut left = self.unary(expected)?;
+    fn binary(&mut self, mut left: Constant, first: Span, floor: u8) -> Result<Constant> {
         while let Some((operator, precedence)) = binary_operator(self.token)
             && precedence > floor
         {
             self.advance();
-            let right = self.nested(|p| p.binary(precedence, "a constant"))?;
+            let (start, operand) = (self.span, self.unary("a constant")?);
+            let right = self.nested(|p| p.binary(operand, start, precedence))?;
             left = self.evaluated(first, operator.apply(left, right))?;
         }
         Ok(left)
@@ -104,6 +117,7 @@ impl Parser<'_> {
         Ok(value)
     }
 
+    #[inline(always)]
     fn number(&mut self, expected: &str) -> Result<Constant> {
         let value = match self.token {
             Token::Integer => constant::integer_literal(self.text(self.span)),

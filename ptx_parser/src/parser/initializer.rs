@@ -1,17 +1,21 @@
 //! The initial values of variables.
 
 use super::{Parser, Result};
+use crate::Span;
 use crate::ast::{Constant, Field, FieldValue, Initializer, InitializerKind, SymbolAddress};
 use crate::lexer::Token;
 
 impl<'a> Parser<'a> {
+    #[inline(always)]
     pub(super) fn initializer(&mut self) -> Result<Initializer<'a>> {
         let first = self.span;
         let kind = match self.token {
             Token::OpenBrace => self.nested(Self::aggregate)?,
             Token::Identifier => self.symbol_address(None)?,
-            Token::Integer if self.peek() == Token::OpenParen => self.masked()?,
-            _ => InitializerKind::Constant(self.constant("an initial value")?),
+            _ => match self.constant("an initial value")? {
+                mask if self.token == Token::OpenParen => self.masked(mask, first)?,
+                value => InitializerKind::Constant(value),
+            },
         };
         let span = self.span_from(first);
         Ok(Initializer { kind, span })
@@ -24,12 +28,25 @@ impl<'a> Parser<'a> {
             Token::Identifier if self.peek() == Token::Assign => {
                 InitializerKind::Fields(self.list(Self::field)?)
             }
-            _ => InitializerKind::List(
-                self.list_on(|stacks| &mut stacks.initializers, Self::initializer)?,
-            ),
+            _ => InitializerKind::List(self.elements()?),
         };
         self.expect(Token::CloseBrace, "`,` or `}`")?;
         Ok(kind)
+    }
+
+    /// Tables run to megabytes, so they are built in place, with room for all that comes before
+    /// the next brace.
+    fn elements(&mut self) -> Result<&'a [Initializer<'a>]> {
+        let rest = &self.source.bytes[self.span.range().start..];
+        let flat = rest.iter().take_while(|byte| !matches!(byte, b'{' | b'}'));
+        let commas = flat.filter(|&&byte| byte == b',').count();
+        let mut elements = bumpalo::collections::Vec::with_capacity_in(commas + 1, self.arena);
+        loop {
+            elements.push(self.initializer()?);
+            if !self.eat(Token::Comma) {
+                return Ok(elements.into_bump_slice());
+            }
+        }
     }
 
     fn field(&mut self) -> Result<Field<'a>> {
@@ -42,12 +59,11 @@ impl<'a> Parser<'a> {
         Ok(Field { name, value })
     }
 
-    /// `0xFF00(…)`: one byte of an address or of an integer.
-    fn masked(&mut self) -> Result<InitializerKind<'a>> {
-        let mask: u64 = self.literal("a mask")?;
-        let Some(byte) = (0..8).find(|byte| mask == 0xff << (8 * byte)) else {
+    /// What follows the mask in `0xFF00(…)`, which takes one byte of an address or of an integer.
+    fn masked(&mut self, mask: Constant, first: Span) -> Result<InitializerKind<'a>> {
+        let Some(byte) = (0..8).find(|byte| mask.integer() == Some(0xff << (8 * byte))) else {
             let message = "a mask must select one whole byte, as `0xFF00` does";
-            return Err(self.error(self.previous, message));
+            return Err(self.error(self.span_from(first), message));
         };
         self.expect(Token::OpenParen, "`(`")?;
         let kind = if self.token == Token::Identifier {

@@ -48,6 +48,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A modifier or selector, without its dot.
+    #[inline(always)]
     fn suffix(&mut self) -> Option<&'a str> {
         let Span { start, end } = self.span;
         self.eat(Token::Dotted)
@@ -58,9 +59,18 @@ impl<'a> Parser<'a> {
         &mut self,
         operand: impl Fn(&mut Self) -> Result<OperandKind<'a>>,
     ) -> Result<&'a [Operand<'a>]> {
-        self.list_on(|stacks| &mut stacks.operands, |p| p.spanned(&operand))
+        let mark = self.stacks.operands.len();
+        loop {
+            let operand = self.spanned(&operand);
+            let operand = operand.inspect_err(|_| self.stacks.operands.truncate(mark))?;
+            self.stacks.operands.push(operand);
+            if !self.eat(Token::Comma) {
+                return Ok(move_to_arena(&mut self.stacks.operands, mark, self.arena));
+            }
+        }
     }
 
+    #[inline(always)]
     fn spanned(
         &mut self,
         rule: impl FnOnce(&mut Self) -> Result<OperandKind<'a>>,
@@ -91,6 +101,7 @@ impl<'a> Parser<'a> {
         Ok(OperandKind::List(operands))
     }
 
+    #[inline(always)]
     fn operand(&mut self) -> Result<OperandKind<'a>> {
         if self.token == Token::OpenBracket {
             return self.bracketed();
@@ -104,6 +115,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A scalar, or a vector of them.
+    #[inline(always)]
     fn value(&mut self) -> Result<OperandKind<'a>> {
         if !self.eat(Token::OpenBrace) {
             return self.scalar();
@@ -113,6 +125,7 @@ impl<'a> Parser<'a> {
         Ok(OperandKind::Vector(elements))
     }
 
+    #[inline(always)]
     fn scalar(&mut self) -> Result<OperandKind<'a>> {
         match self.token {
             Token::Identifier => self.named(),
@@ -133,6 +146,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An operand that starts with a name.
+    #[inline(always)]
     fn named(&mut self) -> Result<OperandKind<'a>> {
         let name = self.name("a name")?.text;
         Ok(if let Some(selector) = self.suffix() {

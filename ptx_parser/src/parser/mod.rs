@@ -2,6 +2,9 @@
 //!
 //! This file holds the cursor and the tools that all rules share; each sibling holds one part of
 //! the grammar. A rule that fails records a diagnostic and returns [`Reported`].
+//!
+//! The rules that run for nearly every token are forced inline, or their results would be copied
+//! once for each level of the grammar.
 
 mod debug;
 mod errors;
@@ -15,7 +18,7 @@ mod variable;
 
 use bumpalo::Bump;
 
-use crate::ast::{Initializer, Item, Name, Operand, Statement};
+use crate::ast::{Item, Name, Operand, Statement};
 use crate::lexer::{Lexer, Token};
 use crate::source::Source;
 use crate::{Diagnostic, Parse, Span};
@@ -68,7 +71,6 @@ struct Stacks<'a> {
     statements: Vec<Statement<'a>>,
     modifiers: Vec<&'a str>,
     operands: Vec<Operand<'a>>,
-    initializers: Vec<Initializer<'a>>,
 }
 
 impl<'a> Parser<'a> {
@@ -91,6 +93,7 @@ impl<'a> Parser<'a> {
         self.lexer.clone().next_token().0
     }
 
+    #[inline(always)]
     fn eat(&mut self, token: Token) -> bool {
         let found = self.token == token;
         if found {
@@ -99,6 +102,7 @@ impl<'a> Parser<'a> {
         found
     }
 
+    #[inline(always)]
     fn expect(&mut self, token: Token, expected: &str) -> Result<Span> {
         if self.token == token {
             Ok(self.advance())
@@ -108,6 +112,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The text of a token that holds only ASCII.
+    #[inline(always)]
     fn text(&self, span: Span) -> &'a str {
         &self.source.text[span.range()]
     }
@@ -144,12 +149,14 @@ impl<'a> Parser<'a> {
         Some(value)
     }
 
+    #[inline(always)]
     fn name_from(&mut self, token: Token, expected: &str) -> Result<Name<'a>> {
         let span = self.expect(token, expected)?;
         let text = self.text(span);
         Ok(Name { text, span })
     }
 
+    #[inline(always)]
     fn name(&mut self, expected: &str) -> Result<Name<'a>> {
         self.name_from(Token::Identifier, expected)
     }
@@ -184,22 +191,6 @@ impl<'a> Parser<'a> {
             elements.push(element(self)?);
         }
         Ok(self.arena.alloc_slice_copy(&elements))
-    }
-
-    /// Like [`Self::list`], for the frequent lists that have a stack.
-    fn list_on<T: Copy>(
-        &mut self,
-        stack: impl for<'s> Fn(&'s mut Stacks<'a>) -> &'s mut Vec<T>,
-        element: impl Fn(&mut Self) -> Result<T>,
-    ) -> Result<&'a [T]> {
-        let mark = stack(&mut self.stacks).len();
-        loop {
-            let value = element(self).inspect_err(|_| stack(&mut self.stacks).truncate(mark))?;
-            stack(&mut self.stacks).push(value);
-            if !self.eat(Token::Comma) {
-                return Ok(move_to_arena(stack(&mut self.stacks), mark, self.arena));
-            }
-        }
     }
 }
 
