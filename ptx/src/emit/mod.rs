@@ -5,6 +5,7 @@
 
 mod builder;
 mod function;
+mod library;
 mod ops;
 mod registers;
 mod value;
@@ -23,12 +24,13 @@ use crate::{
 
 /// Fills the empty `output` with a module that has been through its
 /// [`Pipeline`](crate::passes::Pipeline).
-pub fn emit(
+pub fn emit<'ctx>(
     module: &Module,
     storage: Storage,
-    context: &Context,
-    output: &inkwell::module::Module,
+    context: &'ctx Context,
+    output: &inkwell::module::Module<'ctx>,
 ) -> Result<()> {
+    library::link(module, context, output)?;
     Builder::with(context, output, |builder| {
         // Functions come first, so that no variable can take a kernel's name.
         let functions = module.functions.iter();

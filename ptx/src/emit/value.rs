@@ -303,8 +303,8 @@ impl<'b> Value<'b> {
     /// Pins a value that may be undefined to some ordinary value.
     pub fn freeze(self) -> Self {
         let (builder, value) = (self.builder.raw.as_mut_ptr(), self.raw.as_value_ref());
-        // SAFETY: the builder is positioned and the value is live. inkwell has no `freeze`.
         self.builder.value(|| {
+            // SAFETY: the builder is positioned and the value is live. inkwell has no `freeze`.
             Ok(unsafe { BasicValueEnum::new(LLVMBuildFreeze(builder, value, c"".as_ptr())) })
         })
     }

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{
-    Access, Atomic, Body, Conversion, Definition, Function, Instruction, Module, Op, Operand,
-    Param, Register, Strength, Symbol, Terminator, Variable,
+    Access, Atomic, Body, Conversion, Definition, Function, Instruction, LibraryCall, Module, Op,
+    Operand, Param, Register, Strength, Symbol, Terminator, Variable,
 };
 
 impl Display for Module {
@@ -122,8 +122,16 @@ impl Display for Op {
             Self::BarrierCount => write!(f, "barrier.count"),
             Self::Yield => write!(f, "yield"),
             Self::Call(call) => write!(f, "call f{}", call.callee.index()),
+            Self::Library(call) => write!(f, "call {call}"),
             Self::Unsupported(reason) => write!(f, "unsupported {reason:?}"),
         }
+    }
+}
+
+/// This is also the function's symbol.
+impl Display for LibraryCall {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.file, self.function)
     }
 }
 

@@ -13,10 +13,13 @@ mod rounding;
 mod special;
 mod warp;
 
+pub use movement::elements;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::{
     builder::{Builder, Fault},
+    library,
     value::Value,
 };
 use crate::ir::{Op, Order, Type};
@@ -62,6 +65,7 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
             return Ok(Values::new());
         }
 
+        Op::Library(ref call) => return library::call(builder, call, x),
         Op::BarrierCount | Op::Call(_) | Op::Unsupported(_) => {
             return Err(Fault::Missing("instruction for this operation"));
         }

@@ -11,6 +11,8 @@ pub use integer::*;
 pub use memory::*;
 pub use thread::*;
 
+use std::borrow::Cow;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::{FunctionId, Space, Type};
@@ -53,6 +55,7 @@ pub enum Op {
     Yield,
 
     Call(Box<Call>),
+    Library(Box<LibraryCall>),
     /// Stands for PTX that we cannot run, and holds the reason.
     Unsupported(Box<str>),
 }
@@ -62,6 +65,15 @@ pub struct Call {
     pub callee: FunctionId,
     /// In PTX's form a call has no results. Its operands are the addresses of locals: first those
     /// that receive the return values, then those that hold the arguments.
+    pub signature: Signature,
+}
+
+/// A call into the device library, `device/<file>.c`. Operands are the function's scalar arguments.
+/// Several results come back as the elements of one vector.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LibraryCall {
+    pub file: &'static str,
+    pub function: Cow<'static, str>,
     pub signature: Signature,
 }
 
@@ -91,6 +103,19 @@ impl Signature {
 }
 
 impl Op {
+    pub fn library(
+        file: &'static str,
+        function: impl Into<Cow<'static, str>>,
+        signature: Signature,
+    ) -> Self {
+        let function = function.into();
+        Self::Library(Box::new(LibraryCall {
+            file,
+            function,
+            signature,
+        }))
+    }
+
     pub fn signature(&self) -> Signature {
         use Type::{Pointer, Pred, U32, U64};
         let parts = |whole: Type, count: u8| -> Types {
@@ -121,6 +146,7 @@ impl Op {
             Self::Warp(op) => op.signature(),
             Self::BarrierCount => Signature::new(&[U32], &[Pred]),
             Self::Call(ref call) => call.signature.clone(),
+            Self::Library(ref call) => call.signature.clone(),
             Self::Fence(..) | Self::Barrier | Self::Yield | Self::Unsupported(_) => {
                 Signature::default()
             }
@@ -153,6 +179,7 @@ impl Op {
             | Self::BarrierCount
             | Self::Yield
             | Self::Call(_)
+            | Self::Library(_)
             | Self::Unsupported(_) => false,
         }
     }

@@ -6,7 +6,7 @@ use super::{BITS, Decoder, WORDS, compare};
 use crate::{
     Error, Result,
     ir::{
-        BitOp, Comparison, Op, Operand, Overshoot, PermuteMode,
+        BitOp, Comparison, Op, Operand, Overshoot, PermuteMode, Signature,
         Type::{self, B16, B32, B64, Pred},
     },
 };
@@ -52,6 +52,15 @@ pub fn bfind(d: &mut Decoder) -> Result<()> {
 pub fn prmt(d: &mut Decoder) -> Result<()> {
     let mode = d.modifiers.take().unwrap_or(PermuteMode::Generic);
     simple(d, BitOp::Prmt(mode), &[B32])
+}
+
+pub fn fns(d: &mut Decoder) -> Result<()> {
+    d.modifiers.ty(&[B32])?;
+    d.plain(Op::library(
+        "bits",
+        "fns",
+        Signature::new(&[B32], &[B32; 3]),
+    ))
 }
 
 pub fn cnot(d: &mut Decoder) -> Result<()> {

@@ -116,6 +116,7 @@ pub(super) fn handler(opcode: &str) -> Option<Handler> {
         "bfi" => |d| bits::simple(d, BitOp::Bfi, &[B32, B64]),
         "bmsk" => |d| bits::counted(d, BitOp::Bmsk, &[B32]),
         "szext" => |d| bits::counted(d, BitOp::Szext, &[U32, S32]),
+        "fns" => bits::fns,
         "prmt" => bits::prmt,
 
         "fma" => float::fma,

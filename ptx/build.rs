@@ -1,0 +1,64 @@
+//! Compiles each file of the device library to bitcode, with the clang of the LLVM that we link.
+
+use std::{
+    env,
+    error::Error,
+    fmt::Write,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+const SOURCES: &str = "device";
+
+/// The processor only selects which builtins exist. The real one is set when a kernel is compiled.
+const FLAGS: &[&str] = &[
+    "--target=amdgcn-amd-amdhsa",
+    "-mcpu=gfx1100",
+    "-mcode-object-version=5",
+    "-nogpulib",
+    "-std=c23",
+    "-ffreestanding",
+    "-fconvergent-functions",
+    "-ffp-contract=off",
+    "-fno-delete-null-pointer-checks",
+    "-fno-strict-aliasing",
+    "-O2",
+    "-Wall",
+    "-Wextra",
+    "-Werror",
+    "-emit-llvm",
+    "-c",
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={SOURCES}");
+    let clang = Path::new(&env::var("DEP_ZLUDA_LLVM_BIN_DIR")?).join("clang");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+
+    let entries = fs::read_dir(SOURCES)?.map(|entry| entry.map(|entry| entry.path()));
+    let mut sources = entries.collect::<Result<Vec<_>, _>>()?;
+    sources.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
+    sources.sort();
+
+    let mut table = String::new();
+    for source in sources {
+        let name = source.file_stem().unwrap_or_default();
+        let bitcode = out.join(name).with_extension("bc");
+        let status = Command::new(&clang)
+            .args(FLAGS)
+            .arg(&source)
+            .arg("-o")
+            .arg(&bitcode)
+            .status();
+        let status = status.map_err(|error| format!("cannot run {}: {error}", clang.display()))?;
+        if !status.success() {
+            return Err(format!("{} does not compile", source.display()).into());
+        }
+        writeln!(table, "({name:?}, include_bytes!({bitcode:?})),")?;
+    }
+    Ok(fs::write(
+        out.join("device_library.rs"),
+        format!("&[\n{table}]"),
+    )?)
+}

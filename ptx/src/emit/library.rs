@@ -1,0 +1,68 @@
+//! The device library: long sequences, written in C and linked into the kernels that use them.
+
+use std::collections::BTreeSet;
+
+use inkwell::{
+    context::Context, memory_buffer::MemoryBuffer, module::Module as LlvmModule,
+    values::BasicValueEnum,
+};
+
+use super::{
+    builder::{Builder, Fault},
+    ops::{Values, elements},
+    value::Value,
+};
+use crate::{
+    Error, Result,
+    ir::{LibraryCall, Module, Op},
+};
+
+/// The name and the bitcode of each file.
+const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/device_library.rs"));
+
+/// Links in the files that `module` calls.
+pub(super) fn link<'ctx>(
+    module: &Module,
+    context: &'ctx Context,
+    output: &LlvmModule<'ctx>,
+) -> Result<()> {
+    let bodies = module
+        .functions
+        .iter()
+        .filter_map(|(_, function)| function.body.as_ref());
+    let needed: BTreeSet<_> = bodies
+        .flat_map(|body| body.instructions())
+        .filter_map(|instruction| match &instruction.op {
+            Op::Library(call) => Some(call.file),
+            _ => None,
+        })
+        .collect();
+
+    for (name, bitcode) in FILES.iter().filter(|(name, _)| needed.contains(name)) {
+        let buffer = MemoryBuffer::create_from_memory_range(bitcode, name);
+        let linked = LlvmModule::parse_bitcode_from_buffer(&buffer, context)
+            .and_then(|file| output.link_in_module(file));
+        linked.map_err(|error| {
+            Error::Internal(format!("in the device library's `{name}`: {error}"))
+        })?;
+    }
+    Ok(())
+}
+
+pub(super) fn call<'b>(
+    builder: &'b Builder<'b>,
+    call: &LibraryCall,
+    arguments: &[Value<'b>],
+) -> Result<Values<'b>, Fault> {
+    let callee = builder.module.get_function(&call.to_string());
+    let callee = callee.ok_or(Fault::Missing("such function in the device library"))?;
+    Ok(match builder.call(callee, arguments) {
+        Some(
+            vector @ Value {
+                raw: BasicValueEnum::VectorValue(_),
+                ..
+            },
+        ) => elements(vector, call.signature.results.len() as u8),
+        scalar => scalar.into_iter().collect(),
+    })
+}
