@@ -66,6 +66,10 @@ impl<'a> Image<'a> {
         Self(contents.unwrap_or_else(Contents::Unusable))
     }
 
+    pub fn is_text(&self) -> bool {
+        matches!(self.0, Contents::Text(_))
+    }
+
     /// The best PTX of each translation unit, decompressed.
     ///
     /// Separate compilation gives several units, which refer to one another. A device link that

@@ -1,0 +1,77 @@
+//! What `compile` and `check` both take: a file with CUDA code in it, and a GPU.
+
+use std::{
+    fs,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use llvm_zluda::Target;
+use zluda_jit::{Image, Module, image::find_images};
+
+/// As a file name, this stands for standard input or output.
+pub const STANDARD_STREAM: &str = "-";
+
+#[derive(clap::Args)]
+pub struct TargetArgument {
+    /// The GPU to compile for; `zluda info` lists them
+    #[arg(long, value_name = "GPU", default_value = "gfx1100", value_parser = Target::find)]
+    pub target: &'static Target,
+}
+
+pub struct InputFile {
+    path: PathBuf,
+    bytes: Vec<u8>,
+}
+
+/// What a program would load as one module.
+pub struct InputModule<'a> {
+    /// Tells it from the file's other modules.
+    pub label: String,
+    image: Image<'a>,
+}
+
+impl InputModule<'_> {
+    pub fn load(&self) -> Result<Module, zluda_jit::Error> {
+        // The line numbers in messages are the file's own only if it is text.
+        if self.image.is_text() {
+            Module::load_named(&self.image, &self.label)
+        } else {
+            Module::load_named(&self.image, &format!("<ptx of {}>", self.label))
+        }
+    }
+}
+
+impl InputFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = if path == STANDARD_STREAM {
+            let mut bytes = Vec::new();
+            io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+        } else {
+            fs::read(path)
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            bytes: bytes.with_context(|| format!("cannot read {}", path.display()))?,
+        })
+    }
+
+    /// There is at least one.
+    pub fn modules(&self) -> Result<Vec<InputModule<'_>>> {
+        let path = self.path.display();
+        let images = find_images(&self.bytes).with_context(|| path.to_string())?;
+        ensure!(!images.is_empty(), "{path} holds no CUDA code");
+
+        let is_only_one = images.len() == 1;
+        let modules = (1..).zip(images).map(|(number, found)| InputModule {
+            label: match found.member {
+                Some(member) => format!("{path}({member})"),
+                None if is_only_one => path.to_string(),
+                None => format!("{path}, module {number}"),
+            },
+            image: found.image,
+        });
+        Ok(modules.collect())
+    }
+}

@@ -1,0 +1,49 @@
+//! The `zluda` command. `docs/commands.md` is its manual.
+
+mod check;
+mod compile;
+mod info;
+mod input;
+
+use std::{io, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+
+/// Compiles and checks CUDA code for AMD GPUs.
+#[derive(Parser)]
+#[command(name = "zluda", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile PTX to a code object, or show a step on the way
+    Compile(compile::Arguments),
+    /// Say which kernels compile, and why the others do not
+    Check(check::Arguments),
+    /// Show versions, supported GPUs, the driver library and its devices
+    Info,
+}
+
+fn main() -> ExitCode {
+    let out = &mut io::stdout().lock();
+    let result = match Arguments::parse().command {
+        Command::Compile(arguments) => compile::run(&arguments, out).map(|()| ExitCode::SUCCESS),
+        Command::Check(arguments) => check::run(&arguments, out),
+        Command::Info => info::run(out).map(|()| ExitCode::SUCCESS),
+    };
+    result.unwrap_or_else(|error| {
+        if !is_broken_pipe(&error) {
+            eprintln!("zluda: {error:#}");
+        }
+        ExitCode::FAILURE
+    })
+}
+
+/// The reader has seen enough, as `head` soon has.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    kind == Some(io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,90 @@
+//! `zluda check`.
+
+use std::fs;
+
+use crate::workplace::{GOOD, MIXED, Workplace, assert_says};
+
+#[test]
+fn succeeds_when_every_kernel_compiles() {
+    let expected = "\
+good.ptx
+  ok      look_up
+  ok      store_sum
+good.fatbin
+  ok      look_up
+  ok      store_sum
+4 of 4 kernels compile for gfx1100
+";
+    assert_eq!(
+        Workplace::new()
+            .zluda("check good.ptx good.fatbin")
+            .succeeded(),
+        expected
+    );
+}
+
+#[test]
+fn each_kernel_fails_by_itself_with_its_reason() {
+    let report = Workplace::new()
+        .zluda("check mixed.ptx")
+        .ended_with(1)
+        .stdout;
+    assert_says(
+        &report,
+        &["FAILED  needs_hopper", "mixed.ptx:7", "wgmma", "FAILED"],
+    );
+    assert_says(
+        &report,
+        &[
+            "FAILED  too_much_shared",
+            "70000",
+            "ok      fine",
+            "1 of 3 kernels",
+        ],
+    );
+}
+
+#[test]
+fn looks_at_every_module_of_a_program() {
+    let place = Workplace::new();
+    place.build_program(&[GOOD, MIXED]);
+    let report = place.zluda("check program").ended_with(1).stdout;
+    assert_says(
+        &report,
+        &["program, module 1", "ok      look_up", "program, module 2"],
+    );
+    assert_says(&report, &["<ptx of program, module 2>:7", "3 of 5 kernels"]);
+}
+
+#[test]
+fn a_file_that_does_not_load_is_a_failure_and_stops_nothing() {
+    let place = Workplace::new();
+    place.build_program(&[]);
+    place.write(
+        "cut.fatbin",
+        &fs::read(place.path("good.fatbin")).unwrap()[..100],
+    );
+    place.write("picture.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
+    let cases = [
+        ("absent", "cannot read absent"),
+        (".", "cannot read ."),
+        ("malformed.ptx", "malformed.ptx:5"),
+        ("no_ptx.fatbin", "Rebuild"),
+        ("cut.fatbin", "malformed fat binary"),
+        ("picture.png", "picture.png:1"),
+        ("program", "holds no CUDA code"),
+    ];
+    for (file, reason) in cases {
+        let report = place
+            .zluda(&format!("check {file} good.ptx"))
+            .ended_with(1)
+            .stdout;
+        let summary = "2 of 2 kernels compile for gfx1100; 1 module does not load";
+        assert_says(&report, &[file, "FAILED  to load", reason, summary]);
+    }
+}
+
+#[test]
+fn needs_a_file() {
+    Workplace::new().zluda("check").ended_with(2);
+}

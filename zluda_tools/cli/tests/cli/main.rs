@@ -1,0 +1,5 @@
+//! Black-box tests of the `zluda` command.
+
+mod check;
+mod compile;
+mod workplace;
