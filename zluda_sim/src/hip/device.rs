@@ -1,0 +1,84 @@
+//! Start-up, devices and their limits.
+
+use hip_sys::{hipDeviceAttribute_t, hipDeviceProp_tR0600, hipError_t, hipLimit_t};
+
+use super::{Out, answer, call, check_flags, properties};
+use crate::runtime::{Error, Result};
+
+/// HIP 7.1, whose headers the bindings come from.
+const VERSION: i32 = 70_100_000;
+
+#[unsafe(no_mangle)]
+extern "C" fn hipInit(flags: u32) -> hipError_t {
+    call(|_| check_flags(flags, 0))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipRuntimeGetVersion(version: Out<i32>) -> hipError_t {
+    answer(version, |_| Ok(VERSION))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipGetDeviceCount(count: Out<i32>) -> hipError_t {
+    answer(count, |runtime| Ok(runtime.devices.len() as i32))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipSetDevice(ordinal: i32) -> hipError_t {
+    call(|runtime| runtime.device(ordinal).map(|device| device.make_current()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipGetDevice(ordinal: Out<i32>) -> hipError_t {
+    answer(ordinal, |runtime| {
+        Ok(runtime.current_device().ordinal as i32)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipGetDevicePropertiesR0600(
+    out: Out<hipDeviceProp_tR0600>,
+    ordinal: i32,
+) -> hipError_t {
+    answer(out, |runtime| Ok(properties::of(runtime.device(ordinal)?)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipDeviceGetAttribute(
+    value: Out<i32>,
+    attribute: hipDeviceAttribute_t,
+    ordinal: i32,
+) -> hipError_t {
+    answer(value, |runtime| {
+        properties::attribute(runtime.device(ordinal)?, attribute).ok_or(Error::INVALID_VALUE)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipDeviceSynchronize() -> hipError_t {
+    call(|runtime| runtime.wait(runtime.current_device().end()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipDeviceGetLimit(value: Out<usize>, limit: hipLimit_t) -> hipError_t {
+    answer(value, |runtime| {
+        check_limit(limit)?;
+        Ok(runtime.current_device().stack_limit() as usize)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipDeviceSetLimit(limit: hipLimit_t, value: usize) -> hipError_t {
+    call(|runtime| {
+        check_limit(limit)?;
+        runtime.current_device().set_stack_limit(value)
+    })
+}
+
+/// The other limits belong to the heap and to `printf`, which no kernel gets.
+fn check_limit(limit: hipLimit_t) -> Result<()> {
+    match limit {
+        hipLimit_t::hipLimitStackSize => Ok(()),
+        _ => Err(hipError_t::hipErrorUnsupportedLimit.into()),
+    }
+}

@@ -1,0 +1,24 @@
+//! Machine code to something that runs.
+//!
+//! LLVM turns an instruction into text, `syntax` splits the text, and one of `scalar`, `vector` and
+//! `access` turns it into steps: closures that each do one thing to a whole wave. Steps are
+//! gathered in straight-line blocks, which a [`Program`] translates when a wave first reaches them.
+//!
+//! Invariants:
+//! - Every operand and modifier is consumed, or the instruction is refused.
+//! - A block is translated for one floating-point mode, so no step looks at the mode.
+//! - An operation is a function of one lane's values. It knows neither its encoding nor the
+//!   width of the wave.
+
+mod access;
+mod block;
+mod decoder;
+mod predicate;
+mod program;
+mod scalar;
+mod syntax;
+mod value;
+mod vector;
+
+pub use block::Flow;
+pub use program::Program;

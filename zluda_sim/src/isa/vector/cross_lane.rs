@@ -1,0 +1,226 @@
+//! The instructions that move values between lanes or registers.
+
+use super::{
+    dpp::{Dpp, ROW_LANES},
+    operands::{self, Input, RESULT, SECOND_RESULT},
+    operation::{Denormals, op},
+};
+use crate::{
+    isa::{
+        decoder::{Decoded, Decoder},
+        syntax::Place,
+        value::Type,
+    },
+    machine::{
+        Counter, LANES, LaneMask, RegisterSpan, Row, Sreg, Vreg, Wave, active_lanes, lane_bit,
+    },
+};
+
+pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
+    Some(match name {
+        "nop" => Ok(()),
+        "readfirstlane_b32" => read_first_lane(decoder),
+        "readlane_b32" => read_lane(decoder),
+        "writelane_b32" => write_lane(decoder),
+        "permlane16_b32" => permute_rows(0, decoder),
+        "permlanex16_b32" => permute_rows(ROW_LANES, decoder),
+        "mbcnt_lo_u32_b32" => count_lower_lanes(0, decoder),
+        "mbcnt_hi_u32_b32" => count_lower_lanes(32, decoder),
+        "swap_b32" => swap(Type::B32, decoder),
+        "swap_b16" => swap(Type::B16, decoder),
+        "movrels_b32" => move_relative(true, false, decoder),
+        "movreld_b32" => move_relative(false, true, decoder),
+        "movrelsd_b32" => move_relative(true, true, decoder),
+        _ => return None,
+    })
+}
+
+/// A 32-bit source of any kind, in a vector register.
+fn source(position: usize, decoder: &mut Decoder) -> Decoded<Vreg> {
+    let input = Input {
+        operand: decoder.operand()?,
+        of: Type::B32,
+        high: false,
+        denormals: Denormals::Kept,
+    };
+    input.prepare(Vreg::temporary(position), decoder)
+}
+
+fn read_first_lane(decoder: &mut Decoder) -> Decoded {
+    let (destination, source) = (decoder.scalar_destination(1)?, source(0, decoder)?);
+    decoder.act(move |wave| {
+        let lane = active_lanes(wave.exec()).next().unwrap_or(0);
+        wave.set_scalar(destination, wave.row(source).0[lane]);
+    });
+    Ok(())
+}
+
+fn read_lane(decoder: &mut Decoder) -> Decoded {
+    let (destination, source) = (decoder.scalar_destination(1)?, decoder.vector_source(1)?);
+    let lane = decoder.scalar_source(Type::B32)?;
+    decoder.act(move |wave| {
+        wave.set_scalar(
+            destination,
+            wave.row(source).0[lane.word(wave) as usize % LANES],
+        );
+    });
+    Ok(())
+}
+
+fn write_lane(decoder: &mut Decoder) -> Decoded {
+    let destination = Vreg::numbered(decoder.vgprs(1)?);
+    let (value, lane) = (
+        decoder.scalar_source(Type::B32)?,
+        decoder.scalar_source(Type::B32)?,
+    );
+    decoder.act(move |wave| {
+        let (value, lane) = (value.word(wave), lane.word(wave) as usize % LANES);
+        wave.row_mut(destination).0[lane] = value;
+    });
+    Ok(())
+}
+
+/// Each lane reads a lane of its own row, or with `across` of the neighbouring row.
+fn permute_rows(across: usize, decoder: &mut Decoder) -> Decoded {
+    let (destination, source) = (Vreg::numbered(decoder.vgprs(1)?), decoder.vector_source(1)?);
+    let (low, high) = (
+        decoder.scalar_source(Type::B32)?,
+        decoder.scalar_source(Type::B32)?,
+    );
+    let [fetch_inactive, zero_fill, ..] = decoder.switches("op_sel", false);
+    decoder.act(move |wave| {
+        let selects = u64::from(low.word(wave)) | (u64::from(high.word(wave)) << 32);
+        let sources = std::array::from_fn(|lane| {
+            let (row, place) = (lane - lane % ROW_LANES, lane % ROW_LANES);
+            Some((row ^ across) as u8 + ((selects >> (4 * place)) & 15) as u8)
+        });
+        let dpp = Dpp {
+            sources,
+            enabled: LaneMask::MAX,
+            fetch_inactive,
+            zero_fill,
+        };
+        let (row, written) = dpp.read(wave, source);
+        for lane in active_lanes(written) {
+            wave.row_mut(destination).0[lane] = row.0[lane];
+        }
+    });
+    Ok(())
+}
+
+/// Counts the bits of a mask that belong to lower lanes. Its bit 0 belongs to `first_lane`.
+fn count_lower_lanes(first_lane: u32, decoder: &mut Decoder) -> Decoded {
+    let destination = Vreg::numbered(decoder.vgprs(1)?);
+    let inputs = [source(0, decoder)?, source(1, decoder)?, Vreg::temporary(2)];
+    let lower =
+        Row::from_fn(|lane| !u32::MAX.unbounded_shl((lane as u32).saturating_sub(first_lane)));
+    decoder.act(move |wave| *wave.row_mut(inputs[2]) = lower);
+    let count =
+        op(|mask: u32, base: u32, lower: u32| (mask & lower).count_ones().wrapping_add(base));
+    operands::apply(count, destination, &inputs, decoder);
+    Ok(())
+}
+
+fn swap(of: Type, decoder: &mut Decoder) -> Decoded {
+    let pair = [decoder.operand()?, decoder.operand()?];
+    for (operand, temporary) in pair.into_iter().zip([RESULT, SECOND_RESULT]) {
+        let input = Input {
+            operand,
+            of,
+            high: false,
+            denormals: Denormals::Kept,
+        };
+        operands::copy(temporary, input.prepare(temporary, decoder)?, decoder);
+    }
+    for (operand, value) in pair.into_iter().zip([SECOND_RESULT, RESULT]) {
+        match operand.place {
+            Place::Vector { number, high, .. } if of.is_half() => {
+                operands::write_half(Vreg::numbered(number), high, value, decoder);
+            }
+            Place::Vector { number, .. } => operands::copy(Vreg::numbered(number), value, decoder),
+            _ => return Err(decoder.refuse_operand()),
+        }
+    }
+    Ok(())
+}
+
+/// Adds M0 to a register's number. Beyond the wave's registers, a read gives `v0` and a write is
+/// dropped.
+fn move_relative(from: bool, into: bool, decoder: &mut Decoder) -> Decoded {
+    let indexed = |wave: &Wave, base: u16, relative: bool| {
+        let index = if relative { wave.scalar(Sreg::M0) } else { 0 };
+        let number = index.saturating_add(base.into());
+        (number < wave.vgprs().into()).then_some(Vreg::numbered(number as u8 as u16))
+    };
+    let destination = decoder.vgprs(1)?;
+    if from {
+        let base = decoder.vgprs(1)?;
+        decoder.act(move |wave| {
+            let source = indexed(wave, base, true).unwrap_or(Vreg::numbered(0));
+            *wave.row_mut(RESULT) = *wave.row(source);
+        });
+    } else {
+        operands::copy(RESULT, source(0, decoder)?, decoder);
+    }
+    decoder.act(move |wave| {
+        if let Some(destination) = indexed(wave, destination, into) {
+            let value = *wave.row(RESULT);
+            wave.write(destination, &value);
+        }
+    });
+    Ok(())
+}
+
+/// Each lane reads lane `source(lane)` of `data`, or zero if that lane is inactive.
+fn pull(wave: &Wave, data: Vreg, source: impl Fn(usize) -> usize) -> Row {
+    let (data, exec) = (wave.row(data), wave.exec());
+    Row::from_fn(|lane| {
+        let source = source(lane) % LANES;
+        if exec & lane_bit(source) != 0 {
+            data.0[source]
+        } else {
+            0
+        }
+    })
+}
+
+/// `ds_bpermute_b32` and `ds_permute_b32`. They use the LDS unit, but no LDS.
+pub fn permute(name: &str, decoder: &mut Decoder) -> Decoded {
+    let destination = decoder.vgprs(1)?;
+    let (address, data) = (decoder.vector_source(1)?, decoder.vector_source(1)?);
+    let offset = decoder.number("offset").unwrap_or(0) as u32;
+    let backward = name == "bpermute_b32";
+    decoder.issue(Counter::Lds, RegisterSpan::vectors(destination, 1));
+    decoder.act(move |wave| {
+        let addresses = wave.row(address);
+        let partner = |lane: usize| (addresses.0[lane].wrapping_add(offset) / 4) as usize % LANES;
+        let mut row = Row::ZERO;
+        if backward {
+            row = pull(wave, data, partner);
+        } else {
+            for lane in active_lanes(wave.exec()) {
+                row.0[partner(lane)] = wave.row(data).0[lane];
+            }
+        }
+        wave.write(Vreg::numbered(destination), &row);
+    });
+    Ok(())
+}
+
+/// `ds_swizzle_b32`. Its `pattern` is simpler to read from the encoding than from the text.
+pub fn swizzle(pattern: u16, decoder: &mut Decoder) -> Decoded {
+    let (destination, data) = (decoder.vgprs(1)?, decoder.vector_source(1)?);
+    decoder.modifier("offset", |_| Some(()));
+    let field = |shift: usize| usize::from(pattern >> shift) & 31;
+    let sources: [usize; LANES] = match pattern {
+        ..0x8000 => std::array::from_fn(|lane| ((lane & field(0)) | field(5)) ^ field(10)),
+        0x8000..0xc000 => std::array::from_fn(|lane| (lane & !3) | (field(2 * (lane & 3)) & 3)),
+        _ => return Err(decoder.refuse("a rotating or FFT pattern")),
+    };
+    decoder.issue(Counter::Lds, RegisterSpan::vectors(destination, 1));
+    decoder.act(move |wave| {
+        let row = pull(wave, data, |lane| sources[lane]);
+        wave.write(Vreg::numbered(destination), &row);
+    });
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! The vector unit's instructions.
+//!
+//! The tables (`integer`, `float`, `convert`, `compare`) say what an operation does to one lane.
+//! The forms (`plain`, `packed`) say how an encoding feeds it, with `operands` and `dpp` adding a
+//! step for each modifier. `cross_lane` has what is no function of one lane.
+
+mod compare;
+mod convert;
+mod cross_lane;
+mod dpp;
+mod float;
+mod integer;
+mod operands;
+mod operation;
+mod packed;
+mod plain;
+mod trigonometry;
+
+pub use cross_lane::{permute, swizzle};
+pub use plain::translate_dual;
+
+use super::decoder::{Decoded, Decoder};
+use operation::Operation;
+
+/// `name` lacks the `v_`.
+pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
+    let name = name
+        .trim_end_matches("_dpp")
+        .trim_end_matches("_e32")
+        .trim_end_matches("_e64");
+    cross_lane::translate(name, decoder)
+        .or_else(|| packed::translate(name, decoder))
+        .unwrap_or_else(|| plain::translate(name, decoder))
+}
+
+/// Looks `name` up in the tables, and takes the `clamp` modifier into account.
+fn find(name: &str, decoder: &mut Decoder) -> Decoded<Operation> {
+    let mode = decoder.block.mode;
+    let operation = integer::find(name)
+        .or_else(|| float::find(name, mode))
+        .or_else(|| convert::find(name, mode))
+        .or_else(|| compare::find(name))
+        .ok_or_else(|| decoder.unknown())?;
+    match operation.output {
+        _ if !decoder.flag("clamp") => Ok(operation),
+        Some(output) if output.is_float() => Ok(operation.clamped()),
+        _ => integer::saturating(name).ok_or_else(|| decoder.refuse("the modifier `clamp`")),
+    }
+}

@@ -1,0 +1,205 @@
+//! The forms that look inside a register: packed pairs, mixed precision and dot products.
+
+use super::{
+    convert,
+    operands::{self, Input, RESULT, SECOND_RESULT},
+    operation::{Denormals, Operation, Slots, op},
+};
+use crate::{
+    float::{F16, Float, Rounding},
+    isa::{
+        decoder::{Decoded, Decoder},
+        syntax::Operand,
+        value::Type,
+    },
+    machine::Vreg,
+};
+
+pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
+    Some(match name {
+        "fma_mix_f32" => mixed(None, decoder),
+        "fma_mixlo_f16" => mixed(Some(false), decoder),
+        "fma_mixhi_f16" => mixed(Some(true), decoder),
+        "dot2_f32_f16" => float_dot(decoder),
+        "dot4_u32_u8" | "dot4_i32_iu8" => integer_dot::<8>(name.contains("_i32"), decoder),
+        "dot8_u32_u4" | "dot8_i32_iu4" => integer_dot::<4>(name.contains("_i32"), decoder),
+        "pk_add_u16" => pairwise("add_nc_u16", decoder),
+        "pk_add_i16" => pairwise("add_nc_i16", decoder),
+        "pk_sub_u16" => pairwise("sub_nc_u16", decoder),
+        "pk_sub_i16" => pairwise("sub_nc_i16", decoder),
+        _ => pairwise(name.strip_prefix("pk_")?, decoder),
+    })
+}
+
+/// Which half of each source one half of the operation takes, and whether it negates it.
+struct Selection {
+    high: [bool; 4],
+    negate: [bool; 4],
+}
+
+impl Selection {
+    /// For the low half of the operation, then for the high half.
+    fn take(decoder: &mut Decoder) -> [Self; 2] {
+        [("op_sel", false, "neg_lo"), ("op_sel_hi", true, "neg_hi")].map(
+            |(select, high, negate)| Self {
+                high: decoder.switches(select, high),
+                negate: decoder.switches(negate, false),
+            },
+        )
+    }
+
+    fn input(&self, position: usize, operand: Operand, of: Type, denormals: Denormals) -> Input {
+        let operand = Operand {
+            negate: self.negate[position],
+            ..operand
+        };
+        Input {
+            operand,
+            of,
+            high: self.high[position],
+            denormals,
+        }
+    }
+}
+
+/// Runs the 16-bit operation `name` once for each half.
+fn pairwise(name: &str, decoder: &mut Decoder) -> Decoded {
+    let operation = super::find(name, decoder)?;
+    if !operation.inputs.iter().all(|of| of.is_half()) {
+        return Err(decoder.unknown());
+    }
+    let destination = decoder.vgprs(1)?;
+    let mut sources = Vec::new();
+    for _ in 0..decoder.operands_left() {
+        sources.push(decoder.operand()?);
+    }
+    if operation.accumulates {
+        sources.push(Operand::vector(destination));
+    }
+    if sources.len() != operation.inputs.len() {
+        return Err(decoder.refuse("this many operands"));
+    }
+    for (selection, output) in Selection::take(decoder).iter().zip([RESULT, SECOND_RESULT]) {
+        let mut slots = Slots::new(output, &[]);
+        for (position, (&operand, &of)) in sources.iter().zip(operation.inputs).enumerate() {
+            let input = selection.input(position, operand, of, operation.input_denormals[position]);
+            slots.inputs[position] = input.prepare(Vreg::temporary(position), decoder)?;
+        }
+        operands::compute(&operation, slots, decoder);
+    }
+    operands::join_halves(
+        Vreg::numbered(destination),
+        [RESULT, SECOND_RESULT],
+        decoder,
+    );
+    Ok(())
+}
+
+/// An `f32` multiply-add of which any input may be an `f16`. So is the result, if `half` says
+/// where it goes.
+fn mixed(half: Option<bool>, decoder: &mut Decoder) -> Decoded {
+    let fma = super::find("fma_f32", decoder)?;
+    let destination = Vreg::numbered(decoder.vgprs(1)?);
+    let (high, narrow) = (
+        decoder.switches("op_sel", false),
+        decoder.switches("op_sel_hi", false),
+    );
+    let mut slots = Slots::new(if half.is_some() { RESULT } else { destination }, &[]);
+    for position in 0..3 {
+        let input = Input {
+            operand: decoder.operand()?,
+            of: if narrow[position] {
+                Type::F16
+            } else {
+                Type::F32
+            },
+            high: high[position] && narrow[position],
+            denormals: Denormals::ByMode,
+        };
+        let temporary = Vreg::temporary(position);
+        let mut register = input.prepare(temporary, decoder)?;
+        if narrow[position] {
+            register = operands::apply(convert::widen_f16(), temporary, &[register], decoder);
+        }
+        slots.inputs[position] = register;
+    }
+    operands::compute(&fma, slots, decoder);
+    if let Some(high) = half {
+        let narrow = convert::narrow_f32(decoder.block.mode);
+        operands::compute(&narrow, Slots::new(RESULT, &[RESULT]), decoder);
+        operands::write_half(destination, high, RESULT, decoder);
+    }
+    Ok(())
+}
+
+/// The sum of the products of two pairs of `f16`, and of an `f32`.
+pub fn dot2() -> Operation {
+    op(|a: u32, b: u32, c: f32| {
+        let product =
+            |shift: u32| F16((a >> shift) as u16).widen() * F16((b >> shift) as u16).widen();
+        f32::narrow(product(0) + product(16) + c.widen(), Rounding::Nearest)
+    })
+    .denormals([Denormals::Flushed; 3], Denormals::Flushed)
+}
+
+fn float_dot(decoder: &mut Decoder) -> Decoded {
+    let dot = if decoder.flag("clamp") {
+        dot2().clamped()
+    } else {
+        dot2()
+    };
+    let mut slots = Slots::new(Vreg::numbered(decoder.vgprs(1)?), &[]);
+    let [low, high] = Selection::take(decoder);
+    for position in 0..2 {
+        let operand = decoder.operand()?;
+        let mut half = |selection: &Selection, temporary| {
+            selection
+                .input(position, operand, Type::F16, Denormals::Kept)
+                .prepare(temporary, decoder)
+        };
+        let halves = [half(&low, RESULT)?, half(&high, SECOND_RESULT)?];
+        slots.inputs[position] = operands::join_halves(Vreg::temporary(position), halves, decoder);
+    }
+    let addend = low.input(2, decoder.operand()?, Type::F32, Denormals::Flushed);
+    slots.inputs[2] = addend.prepare(Vreg::temporary(2), decoder)?;
+    operands::compute(&dot, slots, decoder);
+    Ok(())
+}
+
+/// With a `signed` sum, `neg_lo` says which sources hold signed elements.
+fn integer_dot<const BITS: u32>(signed: bool, decoder: &mut Decoder) -> Decoded {
+    let signs = if signed {
+        decoder.switches("neg_lo", false)
+    } else {
+        [false; 4]
+    };
+    let (least, most) = match (decoder.flag("clamp"), signed) {
+        (false, _) => (i64::MIN, i64::MAX),
+        (true, false) => (0, u32::MAX.into()),
+        (true, true) => (i32::MIN.into(), i32::MAX.into()),
+    };
+    let dot = op(
+        #[inline(always)]
+        move |a: u32, b: u32, c: u32| {
+            let element = |word: u32, index: u32, signed: bool| {
+                let top = word << (BITS * index);
+                if signed {
+                    top as i32 >> (32 - BITS)
+                } else {
+                    (top >> (32 - BITS)) as i32
+                }
+            };
+            let mut sum = 0;
+            for index in 0..32 / BITS {
+                sum += element(a, index, signs[0]) * element(b, index, signs[1]);
+            }
+            let c = if signed {
+                i64::from(c as i32)
+            } else {
+                c.into()
+            };
+            (i64::from(sum) + c).max(least).min(most) as u32
+        },
+    );
+    super::plain::emit(&dot, None, None, decoder)
+}

@@ -1,0 +1,80 @@
+//! Code objects: what is in one, and whether AMD's loader would take it.
+
+mod descriptor;
+mod elf;
+mod metadata;
+
+pub use descriptor::{Descriptor, Preload};
+pub use elf::{Segment, image_size};
+pub use metadata::{ArgumentKind, KernelMetadata};
+
+use crate::processor::Processor;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("it is not a sound ELF file: {0}")]
+    Elf(#[from] object::Error),
+    #[error("its metadata is not understood: {0}")]
+    Metadata(#[from] rmp_serde::decode::Error),
+    #[error("it is not for {0}")]
+    OtherProcessor(&'static str),
+    #[error("{0}")]
+    Rule(String),
+}
+
+fn require(holds: bool, otherwise: impl std::fmt::Display) -> Result<(), LoadError> {
+    if holds {
+        Ok(())
+    } else {
+        Err(LoadError::Rule(otherwise.to_string()))
+    }
+}
+
+/// A code object as it lies in memory, with addresses that count from its start.
+pub struct CodeObject<'a> {
+    pub segments: Vec<Segment>,
+    pub kernels: Vec<Kernel>,
+    file: elf::File<'a>,
+}
+
+pub struct Kernel {
+    pub metadata: KernelMetadata,
+    pub descriptor: Descriptor,
+    pub descriptor_address: u64,
+}
+
+impl<'a> CodeObject<'a> {
+    pub fn parse(image: &'a [u8], processor: &Processor) -> Result<Self, LoadError> {
+        let file = elf::File::parse(image, processor)?;
+        let segments = file.segments()?;
+        let kernel = |metadata: KernelMetadata| {
+            let descriptor_address = file.descriptor_address(&metadata.name, &metadata.symbol)?;
+            let bytes = segments
+                .iter()
+                .find_map(|segment| segment.from(descriptor_address)?.first_chunk());
+            let bytes = bytes
+                .ok_or_else(|| LoadError::Rule(format!("`{}` is not loaded", metadata.symbol)))?;
+            metadata.check()?;
+            Ok(Kernel {
+                descriptor: Descriptor::parse(bytes, processor)?,
+                metadata,
+                descriptor_address,
+            })
+        };
+        let kernels = metadata::parse(file.metadata()?)?.into_iter().map(kernel);
+        Ok(Self {
+            kernels: kernels.collect::<Result<_, LoadError>>()?,
+            segments,
+            file,
+        })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.segments.last().map_or(0, Segment::end)
+    }
+
+    /// Makes the segments right for an object that starts at `base`.
+    pub fn relocate(&mut self, base: u64) -> Result<(), LoadError> {
+        self.file.relocate(&mut self.segments, base)
+    }
+}

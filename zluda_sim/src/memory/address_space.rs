@@ -1,0 +1,159 @@
+//! The global address space, which all devices share: a table of regions.
+
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
+
+use parking_lot::RwLock;
+
+use super::Buffer;
+
+/// Device addresses come from a range where the host maps nothing, so that a host which
+/// dereferences one fails as it would with a discrete GPU.
+const DEVICE_ADDRESSES: Range<u64> = 0x2000_0000_0000..0x5000_0000_0000;
+const PAGE: u64 = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Device {
+        ordinal: usize,
+    },
+    Pinned {
+        fine_grained: bool,
+    },
+    Managed,
+    Registered,
+    /// A segment of a code object, or a launch's arguments.
+    Runtime {
+        writable: bool,
+    },
+}
+
+pub struct Region {
+    pub address: u64,
+    pub len: u64,
+    pub kind: Kind,
+    host: usize,
+    /// Absent where the memory is the program's own.
+    _storage: Option<Buffer>,
+}
+
+impl Region {
+    pub fn new(address: u64, storage: Buffer, kind: Kind) -> Self {
+        let (host, len) = (storage.start().expose_provenance(), storage.len() as u64);
+        Self {
+            address,
+            len,
+            kind,
+            host,
+            _storage: Some(storage),
+        }
+    }
+
+    /// # Safety
+    /// The `len` bytes at `host` must stay valid for as long as the region is accessed.
+    pub unsafe fn registered(address: u64, host: *mut u8, len: u64) -> Self {
+        let host = host.expose_provenance();
+        Self {
+            address,
+            len,
+            kind: Kind::Registered,
+            host,
+            _storage: None,
+        }
+    }
+
+    pub fn host_address(&self) -> u64 {
+        self.host as u64
+    }
+
+    pub fn contains(&self, address: u64) -> bool {
+        address.wrapping_sub(self.address) < self.len
+    }
+
+    /// Where the host keeps the `len` bytes at `address`, if all are in the region.
+    pub fn locate(&self, address: u64, len: u64) -> Option<*mut u8> {
+        let offset = address.checked_sub(self.address)?;
+        (offset.checked_add(len)? <= self.len)
+            .then(|| std::ptr::with_exposed_provenance_mut(self.host + offset as usize))
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.kind != Kind::Runtime { writable: false }
+    }
+
+    pub fn is_fine_grained(&self) -> bool {
+        matches!(
+            self.kind,
+            Kind::Pinned { fine_grained: true } | Kind::Managed | Kind::Registered
+        )
+    }
+}
+
+#[derive(Default)]
+pub struct AddressSpace(RwLock<Table>);
+
+#[derive(Default)]
+struct Table {
+    regions: BTreeMap<u64, Arc<Region>>,
+    /// How far into `DEVICE_ADDRESSES` reservations have come.
+    cursor: u64,
+}
+
+impl AddressSpace {
+    /// An address for the regions of one launch, which are in no table.
+    pub const LAUNCH_ADDRESS: u64 = DEVICE_ADDRESSES.start - (1 << 32);
+
+    pub fn is_device_address(address: u64) -> bool {
+        DEVICE_ADDRESSES.contains(&address)
+    }
+
+    /// Finds room for `len` bytes, with an unused page after them. Addresses are reused only
+    /// when all have been used, so that stale pointers fault.
+    pub fn reserve(&self, len: u64) -> Option<u64> {
+        let span = len.checked_add(PAGE)?.checked_next_multiple_of(PAGE)?;
+        let table = &mut *self.0.write();
+        let mut start = DEVICE_ADDRESSES.start + table.cursor;
+        let mut wrapped = false;
+        loop {
+            let end = start.checked_add(span)?;
+            let last = table.regions.range(..end).next_back();
+            match last.map(|(_, region)| region.address + region.len + PAGE) {
+                _ if end > DEVICE_ADDRESSES.end && wrapped => return None,
+                _ if end > DEVICE_ADDRESSES.end => {
+                    (start, wrapped) = (DEVICE_ADDRESSES.start, true)
+                }
+                Some(taken) if taken > start => start = taken.next_multiple_of(PAGE),
+                _ => {
+                    table.cursor = end - DEVICE_ADDRESSES.start;
+                    return Some(start);
+                }
+            }
+        }
+    }
+
+    pub fn insert(&self, region: Region) -> Arc<Region> {
+        let region = Arc::new(region);
+        self.0
+            .write()
+            .regions
+            .insert(region.address, region.clone());
+        region
+    }
+
+    pub fn remove(&self, address: u64) -> Option<Arc<Region>> {
+        self.0.write().regions.remove(&address)
+    }
+
+    pub fn find(&self, address: u64) -> Option<Arc<Region>> {
+        self.at_or_below(address)
+            .filter(|region| region.contains(address))
+    }
+
+    pub fn at_or_below(&self, address: u64) -> Option<Arc<Region>> {
+        let table = self.0.read();
+        table
+            .regions
+            .range(..=address)
+            .next_back()
+            .map(|(_, region)| region.clone())
+    }
+}

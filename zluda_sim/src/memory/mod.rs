@@ -1,0 +1,63 @@
+//! Memory as kernels see it: global allocations, LDS and scratch, each with exact bounds.
+
+mod address_space;
+mod buffer;
+mod bus;
+mod view;
+
+use std::fmt;
+
+pub use address_space::{AddressSpace, Kind, Region};
+pub use buffer::Buffer;
+pub use bus::{Bus, Scratch, Unit};
+pub use view::GlobalView;
+
+/// Flat addresses that share their upper half with this one lie in LDS.
+pub const SHARED_APERTURE: u64 = 0x1_0000_0000_0000;
+/// Flat addresses that share their upper half with this one lie in scratch.
+pub const PRIVATE_APERTURE: u64 = 0x2_0000_0000_0000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Global,
+    Lds,
+    Scratch,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Access {
+    pub bytes: u32,
+    pub intent: Intent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intent {
+    Read,
+    Write,
+    /// An atomic. Only those that PCIe has (integer add, exchange and compare-and-swap) reach
+    /// fine-grained memory.
+    Update {
+        crosses_pcie: bool,
+    },
+}
+
+impl fmt::Display for Space {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Global => "global",
+            Self::Lds => "LDS",
+            Self::Scratch => "scratch",
+        })
+    }
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.intent {
+            Intent::Read => "reads",
+            Intent::Write => "writes",
+            Intent::Update { .. } => "updates",
+        };
+        write!(f, "{verb} {} bytes", self.bytes)
+    }
+}

@@ -1,0 +1,282 @@
+//! Checks a launch, lays out what the kernel is given, and reports how it ended.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
+
+use hip_sys::hipError_t;
+
+use super::{Error, Function, Result, Runtime, Stream};
+use crate::{
+    loader::ArgumentKind,
+    machine::Fault,
+    memory::{AddressSpace, Buffer, Kind, PRIVATE_APERTURE, Region, SHARED_APERTURE},
+    processor::Processor,
+    schedule::{self, Dispatch, Failure},
+};
+
+const PACKET_ADDRESS: u64 = AddressSpace::LAUNCH_ADDRESS;
+const ARGUMENTS_ADDRESS: u64 = PACKET_ADDRESS + 0x1_0000;
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_lds_bytes: u32,
+}
+
+pub enum Arguments<'a> {
+    /// `kernelParams`: the bytes of each parameter.
+    Separate(Vec<&'a [u8]>),
+    /// `extra`: all parameters, each at its offset.
+    Packed(&'a [u8]),
+}
+
+impl Function {
+    pub fn parameter_sizes(&self) -> impl Iterator<Item = usize> {
+        let arguments = self.metadata.arguments.iter();
+        arguments
+            .filter(|argument| argument.is_explicit())
+            .map(|argument| argument.bytes().len())
+    }
+
+    pub fn launch(
+        self: Arc<Self>,
+        runtime: &'static Runtime,
+        stream: &Stream,
+        shape: Shape,
+        arguments: &Arguments,
+    ) -> Result<()> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let ordinals = [stream.device, runtime.current_device()].map(|device| device.ordinal);
+        if ordinals != [self.device.ordinal; 2] {
+            let reason = "its module, the stream and the thread are not all on one device";
+            return Err(self.refusal(hipError_t::hipErrorInvalidHandle, reason));
+        }
+        self.check_shape(shape)?;
+        let (lds_bytes, scratch_bytes) = (self.lds_bytes(shape)?, self.scratch_bytes()?);
+        let dispatch = Dispatch {
+            code: self.code.clone(),
+            grid: shape.grid,
+            workgroup_size: shape.block,
+            lds_bytes,
+            scratch_bytes,
+            packet: read_only(
+                PACKET_ADDRESS,
+                &self.packet(shape, lds_bytes, scratch_bytes),
+            )?,
+            arguments: read_only(ARGUMENTS_ADDRESS, &self.argument_segment(shape, arguments)?)?,
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+        };
+        stream
+            .submit(move || self.run(runtime, &dispatch))
+            .map(drop)
+    }
+
+    fn refusal(&self, code: hipError_t, reason: impl std::fmt::Display) -> Error {
+        Error::explained(
+            code,
+            format_args!("cannot launch `{}`: {reason}", self.metadata.name),
+        )
+    }
+
+    fn invalid(&self, reason: impl std::fmt::Display) -> Error {
+        self.refusal(hipError_t::hipErrorInvalidValue, reason)
+    }
+
+    fn check_shape(&self, Shape { grid, block, .. }: Shape) -> Result<()> {
+        let threads = block
+            .iter()
+            .fold(1, |product: u32, &size| product.saturating_mul(size));
+        let bound = self
+            .metadata
+            .max_workgroup_size
+            .min(Processor::MAX_WORKGROUP_SIZE);
+        if threads == 0 || grid.contains(&0) {
+            Err(self.invalid("its grid or block is empty"))
+        } else if threads > bound {
+            Err(self.invalid(format_args!(
+                "a block of {block:?} is above its bound of {bound}"
+            )))
+        } else if self
+            .metadata
+            .required_workgroup_size
+            .is_some_and(|required| required != block)
+        {
+            Err(self.invalid(format_args!(
+                "a block of {block:?} is not the one it requires"
+            )))
+        } else if grid
+            .iter()
+            .zip(block)
+            .any(|(blocks, size)| blocks.checked_mul(size).is_none())
+        {
+            Err(self.invalid("grid × block does not fit 32 bits"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn lds_bytes(&self, shape: Shape) -> Result<u32> {
+        let bytes = self
+            .code
+            .descriptor
+            .lds_bytes
+            .saturating_add(shape.dynamic_lds_bytes);
+        let limit = self.device.processor.lds_bytes;
+        if bytes > limit {
+            return Err(self.invalid(format_args!("it needs {bytes} bytes of LDS, of {limit}")));
+        }
+        Ok(bytes)
+    }
+
+    /// A dynamic stack gets the larger of its frame and the limit, not their sum.
+    fn scratch_bytes(&self) -> Result<u32> {
+        let descriptor = &self.code.descriptor;
+        let stack = if self.metadata.uses_dynamic_stack {
+            self.device.stack_limit()
+        } else {
+            0
+        };
+        let (bytes, limit) = (
+            descriptor.scratch_bytes.max(stack),
+            self.device.processor.scratch_bytes,
+        );
+        if bytes > limit {
+            return Err(self.invalid(format_args!(
+                "it needs {bytes} bytes of scratch, of {limit}"
+            )));
+        }
+        Ok(if descriptor.has_scratch { bytes } else { 0 })
+    }
+
+    /// An `hsa_kernel_dispatch_packet_t`.
+    fn packet(
+        &self,
+        Shape { grid, block, .. }: Shape,
+        lds_bytes: u32,
+        scratch_bytes: u32,
+    ) -> Vec<u8> {
+        const KERNEL_DISPATCH: u16 = 2;
+        let halves = [
+            KERNEL_DISPATCH,
+            3,
+            block[0] as u16,
+            block[1] as u16,
+            block[2] as u16,
+            0,
+        ];
+        let [x, y, z] = [0, 1, 2].map(|dimension| grid[dimension] * block[dimension]);
+        let words = [x, y, z, scratch_bytes, lds_bytes];
+        let addresses = [self.descriptor_address, ARGUMENTS_ADDRESS, 0, 0];
+        [
+            bytemuck::bytes_of(&halves),
+            bytemuck::bytes_of(&words),
+            bytemuck::bytes_of(&addresses),
+        ]
+        .concat()
+    }
+
+    /// What the metadata does not list stays garbage.
+    fn argument_segment(&self, shape: Shape, arguments: &Arguments) -> Result<Vec<u8>> {
+        if matches!(arguments, Arguments::Packed([_, ..]))
+            && self.parameter_sizes().next().is_none()
+        {
+            return Err(self.invalid("it has no parameters, but `extra` has a size"));
+        }
+        // The compiler may load a little more than it needs.
+        let mut segment = vec![0; usize::from(self.metadata.argument_bytes).next_multiple_of(64)];
+        Buffer::fill_with_garbage(&mut segment);
+        let mut position = 0;
+        for argument in &self.metadata.arguments {
+            let place = &mut segment[argument.bytes()];
+            if argument.is_explicit() {
+                let value = match arguments {
+                    Arguments::Separate(values) => values.get(position).copied(),
+                    Arguments::Packed(bytes) => bytes.get(argument.bytes()),
+                };
+                let missing = || self.invalid(format_args!("parameter {position} is missing"));
+                place.copy_from_slice(value.ok_or_else(missing)?);
+                position += 1;
+            } else {
+                let value = self.hidden_value(argument.kind, shape)?.to_le_bytes();
+                place
+                    .iter_mut()
+                    .zip(value)
+                    .for_each(|(place, byte)| *place = byte);
+            }
+        }
+        Ok(segment)
+    }
+
+    fn hidden_value(&self, kind: ArgumentKind, shape: Shape) -> Result<u64> {
+        use ArgumentKind::*;
+        Ok(match kind {
+            HiddenBlockCountX => shape.grid[0].into(),
+            HiddenBlockCountY => shape.grid[1].into(),
+            HiddenBlockCountZ => shape.grid[2].into(),
+            HiddenGroupSizeX => shape.block[0].into(),
+            HiddenGroupSizeY => shape.block[1].into(),
+            HiddenGroupSizeZ => shape.block[2].into(),
+            HiddenGridDims => 3,
+            HiddenDynamicLdsSize => shape.dynamic_lds_bytes.into(),
+            HiddenSharedBase => SHARED_APERTURE >> 32,
+            HiddenPrivateBase => PRIVATE_APERTURE >> 32,
+            HiddenHostcallBuffer | HiddenPrintfBuffer | HiddenHeapV1 => {
+                let reason = format_args!("it asks for {kind:?}, which not every machine can give");
+                return Err(self.refusal(hipError_t::hipErrorNotSupported, reason));
+            }
+            _ => 0,
+        })
+    }
+
+    fn run(&self, runtime: &Runtime, dispatch: &Dispatch) -> Result<()> {
+        let totals = schedule::run(dispatch, &runtime.space, &|| {
+            runtime.check_health().is_err()
+        })
+        .map_err(|failure| self.explain(failure))?;
+        let mut counters = runtime.counters.lock();
+        counters.kernels += 1;
+        counters.waves = counters.waves.saturating_add(totals.waves);
+        counters.wave_instructions += totals.instructions;
+        Ok(())
+    }
+
+    fn explain(&self, failure: Failure) -> Error {
+        let name = &self.metadata.name;
+        let Failure::Wave {
+            fault,
+            address,
+            workgroup,
+            wave,
+        } = failure
+        else {
+            let reason = format_args!("the host has no memory for the waves of `{name}`");
+            return Error::explained(hipError_t::hipErrorOutOfMemory, reason);
+        };
+        let code = match fault {
+            Fault::BadAccess { .. } | Fault::NoCode(_) => hipError_t::hipErrorIllegalAddress,
+            _ => hipError_t::hipErrorLaunchFailure,
+        };
+        let mut reason =
+            format!("`{name}` failed in wave {wave} of workgroup {workgroup:?}: {fault}");
+        if let Some((text, _)) = self.code.program.disassemble(address) {
+            let sign = if address < self.code.entry { '-' } else { '+' };
+            reason += &format!(
+                "\n    at {name}{sign}{:#x}: {text}",
+                address.abs_diff(self.code.entry)
+            );
+        }
+        Error::explained(code, reason)
+    }
+}
+
+fn read_only(address: u64, bytes: &[u8]) -> Result<Arc<Region>> {
+    let storage = Buffer::copy_for(address, bytes).ok_or(Error::OUT_OF_MEMORY)?;
+    Ok(Arc::new(Region::new(
+        address,
+        storage,
+        Kind::Runtime { writable: false },
+    )))
+}

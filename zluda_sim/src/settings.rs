@@ -1,0 +1,27 @@
+//! The environment variables, read once.
+
+use std::{env, sync::LazyLock};
+
+pub struct Settings {
+    /// `ZLUDA_SIM_DEVICES`: the processors of the devices, separated by commas.
+    pub devices: String,
+    /// `ZLUDA_SIM_SEED`: any text; runs a workgroup's waves in an order drawn from it.
+    pub seed: Option<String>,
+    /// `ZLUDA_SIM_PORTABLE`: uses no SIMD extension beyond the baseline of the host.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    pub portable: bool,
+}
+
+pub fn get() -> &'static Settings {
+    static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
+        devices: variable("ZLUDA_SIM_DEVICES").unwrap_or_else(|| "gfx1100".to_owned()),
+        seed: variable("ZLUDA_SIM_SEED"),
+        portable: variable("ZLUDA_SIM_PORTABLE").is_some_and(|value| value != "0"),
+    });
+    &SETTINGS
+}
+
+fn variable(name: &str) -> Option<String> {
+    let value = env::var_os(name).filter(|value| !value.is_empty())?;
+    Some(value.to_string_lossy().into_owned())
+}
