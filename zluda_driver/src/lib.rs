@@ -1,1 +1,22 @@
-//! The CUDA driver API on HIP.
+//! The CUDA driver API on HIP: `libcuda.so.1`.
+//!
+//! A call goes down through these layers, and no layer uses one above it:
+//!
+//! - [`entry`] exports every symbol in `cuda-sys`'s table, and serves `cuGetProcAddress`.
+//! - [`api`] has one thin function for each call that works. The types of its parameters say how
+//!   [`ffi`] checks the caller's pointers and handles.
+//! - [`objects`] holds CUDA's semantics as Rust objects: contexts, streams, memory, modules.
+//! - [`hip`] owns HIP's objects. It alone calls HIP, whichever library provides that.
+//!
+//! The library is a guest in its process. It never exits, aborts or writes to stdout, installs no
+//! signal handler, and has no static destructors, so it still answers while exit handlers run.
+
+mod api;
+mod entry;
+mod error;
+mod ffi;
+mod hip;
+mod logging;
+mod objects;
+mod os;
+mod settings;

@@ -1,0 +1,47 @@
+//! Events.
+
+use super::prelude::*;
+use crate::objects::event::Event;
+
+pub fn cuEventCreate(context: Arc<Context>, event: Out<CUevent>, flags: c_uint) -> Result {
+    event.finish(Event::create(&context, flags)?.handle.raw())
+}
+
+pub fn cuEventDestroy_v2(_: &Driver, event: Handle<Event>) -> Result {
+    event.remove().map(drop)
+}
+
+pub fn cuEventRecord(_: &Driver, event: Arc<Event>, stream: Arc<Stream>) -> Result {
+    event.record(&stream)
+}
+
+pub fn cuEventRecordWithFlags(
+    _: &Driver,
+    event: Arc<Event>,
+    stream: Arc<Stream>,
+    flags: c_uint,
+) -> Result {
+    // The only flag is for a stream that is being captured.
+    require_flags(flags, 0)?;
+    event.record(&stream)
+}
+
+pub fn cuEventQuery(_: &Driver, event: Arc<Event>) -> Result {
+    event.query()
+}
+
+pub fn cuEventSynchronize(_: &Driver, event: Arc<Event>) -> Result {
+    event.synchronize()
+}
+
+pub fn cuEventElapsedTime_v2(
+    _: &Driver,
+    milliseconds: Out<f32>,
+    start: Arc<Event>,
+    end: Arc<Event>,
+) -> Result {
+    milliseconds.finish(end.milliseconds_since(&start)?)
+}
+
+pub use cuEventDestroy_v2 as cuEventDestroy;
+pub use cuEventElapsedTime_v2 as cuEventElapsedTime;

@@ -1,0 +1,104 @@
+//! Kernel launches.
+
+use std::ptr::NonNull;
+
+use super::prelude::*;
+use crate::hip::Shape;
+use crate::objects::function::Function;
+use crate::objects::launch::Arguments;
+
+pub unsafe fn cuLaunchKernel(
+    _: &Driver,
+    function: CUfunction,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    block_x: c_uint,
+    block_y: c_uint,
+    block_z: c_uint,
+    dynamic_shared_bytes: c_uint,
+    stream: Arc<Stream>,
+    parameters: *mut *mut c_void,
+    extra: *mut *mut c_void,
+) -> Result {
+    let shape = Shape {
+        grid: [grid_x, grid_y, grid_z],
+        block: [block_x, block_y, block_z],
+        dynamic_shared_bytes,
+    };
+    let function = Function::resolve(function, || Ok(stream.context))?;
+    // SAFETY: The program's arguments are those that its kernel takes.
+    unsafe { function.launch(&stream, shape, arguments(parameters, extra)?) }
+}
+
+pub unsafe fn cuLaunchKernelEx(
+    (_, default_stream): (&Driver, DefaultStream),
+    config: &CUlaunchConfig,
+    function: CUfunction,
+    parameters: *mut *mut c_void,
+    extra: *mut *mut c_void,
+) -> Result {
+    // SAFETY: The configuration has this many attributes.
+    let attributes = unsafe { ffi::slice(config.attrs, config.numAttrs) }?;
+    attributes.iter().try_for_each(check_attribute)?;
+    let shape = Shape {
+        grid: [config.gridDimX, config.gridDimY, config.gridDimZ],
+        block: [config.blockDimX, config.blockDimY, config.blockDimZ],
+        dynamic_shared_bytes: config.sharedMemBytes,
+    };
+    let stream = Stream::resolve(config.hStream, default_stream)?;
+    let function = Function::resolve(function, || Ok(stream.context))?;
+    // SAFETY: The program's arguments are those that its kernel takes.
+    unsafe { function.launch(&stream, shape, arguments(parameters, extra)?) }
+}
+
+/// Accepts the attributes that an ordinary launch satisfies.
+fn check_attribute(attribute: &CUlaunchAttribute) -> Result {
+    let value = &attribute.value;
+    let satisfied = match attribute.id {
+        CU_LAUNCH_ATTRIBUTE_IGNORE
+        | CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+        | CU_LAUNCH_ATTRIBUTE_PRIORITY
+        | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
+        | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
+        | CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+        | CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION => true,
+        // SAFETY: The identifier says which member is set.
+        CU_LAUNCH_ATTRIBUTE_COOPERATIVE => (unsafe { value.cooperative }) == 0,
+        _ => false,
+    };
+    satisfied
+        .then_some(())
+        .ok_or_else(|| Error::unsupported(format!("the launch attribute {}", attribute.id.0)))
+}
+
+/// # Safety
+///
+/// `extra` must be null, or a list of keys and values that ends with `CU_LAUNCH_PARAM_END`.
+unsafe fn arguments(parameters: *mut *mut c_void, extra: *mut *mut c_void) -> Result<Arguments> {
+    let (mut start, mut size) = (None, None);
+    let mut entry = extra;
+    // SAFETY: Each key before the end has a value, and the size's value points to a `size_t`.
+    unsafe {
+        while let Some(&key) = entry.as_ref().filter(|&&key| key != CU_LAUNCH_PARAM_END) {
+            let value = entry.add(1).read();
+            match key {
+                _ if key == CU_LAUNCH_PARAM_BUFFER_POINTER => start = NonNull::new(value),
+                _ if key == CU_LAUNCH_PARAM_BUFFER_SIZE => {
+                    size = NonNull::new(value).map(|size| size.cast().read_unaligned());
+                }
+                _ => return Err(Error::InvalidValue("unknown key in `extra`")),
+            }
+            entry = entry.add(2);
+        }
+    }
+    match (parameters.is_null(), start.zip(size)) {
+        (true, None) => Ok(Arguments::None),
+        (true, Some((start, size))) => Ok(Arguments::Packed {
+            start: start.as_ptr(),
+            size,
+        }),
+        (false, None) => Ok(Arguments::Separate(parameters)),
+        (false, Some(_)) => Err(Error::InvalidValue("the arguments are given both ways")),
+    }
+}

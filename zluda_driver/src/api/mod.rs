@@ -1,0 +1,61 @@
+//! The functions of the driver API that work, each named as its revision in `cuda.h`.
+//!
+//! [`crate::ffi`] explains their parameters. One that is `unsafe` takes a raw pointer whose extent
+//! no type can state, and its contract is the one that `cuda.h` gives.
+
+#![allow(non_snake_case, clippy::too_many_arguments)]
+
+mod context;
+mod copy;
+mod device;
+mod error_text;
+mod event;
+mod export_tables;
+mod fill;
+mod function;
+mod host_memory;
+mod image;
+mod init;
+mod launch;
+mod library;
+mod memory;
+mod module;
+mod occupancy;
+mod pointer;
+mod primary_context;
+mod stream;
+
+pub use context::*;
+pub use copy::*;
+pub use device::*;
+pub use error_text::*;
+pub use event::*;
+pub use export_tables::*;
+pub use fill::*;
+pub use function::*;
+pub use host_memory::*;
+pub use init::*;
+pub use launch::*;
+pub use library::*;
+pub use memory::*;
+pub use module::*;
+pub use occupancy::*;
+pub use pointer::*;
+pub use primary_context::*;
+pub use stream::*;
+
+/// What nearly every file here uses.
+mod prelude {
+    pub use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+    pub use std::sync::Arc;
+
+    pub use cuda_sys::*;
+
+    pub use crate::error::{Error, Result, require, require_flags};
+    pub(crate) use crate::ffi::{self, Anytime, Bound, OrCurrent, Out};
+    pub use crate::objects::context::Context;
+    pub use crate::objects::device::Device;
+    pub use crate::objects::driver::Driver;
+    pub use crate::objects::handle::Handle;
+    pub use crate::objects::stream::Stream;
+}

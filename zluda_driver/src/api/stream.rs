@@ -1,0 +1,122 @@
+//! Streams, and host functions in them.
+
+use super::prelude::*;
+use crate::ffi::AsGiven;
+use crate::objects::event::Event;
+
+pub fn cuStreamCreate(context: Arc<Context>, stream: Out<CUstream>, flags: c_uint) -> Result {
+    cuStreamCreateWithPriority(context, stream, flags, 0)
+}
+
+pub fn cuStreamCreateWithPriority(
+    context: Arc<Context>,
+    stream: Out<CUstream>,
+    flags: c_uint,
+    priority: c_int,
+) -> Result {
+    stream.finish(Stream::create(&context, flags, priority)?.handle.raw())
+}
+
+pub fn cuStreamDestroy_v2(_: &Driver, stream: Handle<Stream>) -> Result {
+    stream.remove().map(drop)
+}
+
+pub use cuStreamDestroy_v2 as cuStreamDestroy;
+
+pub fn cuStreamQuery(_: &Driver, stream: Arc<Stream>) -> Result {
+    stream.query()
+}
+
+pub fn cuStreamSynchronize(_: &Driver, stream: Arc<Stream>) -> Result {
+    stream.synchronize()
+}
+
+pub fn cuStreamWaitEvent(
+    _: &Driver,
+    stream: Arc<Stream>,
+    event: Arc<Event>,
+    flags: c_uint,
+) -> Result {
+    // The only flag is for a stream that is being captured.
+    require_flags(flags, 0)?;
+    stream.wait_for(&event)
+}
+
+pub fn cuStreamGetFlags(_: &Driver, stream: Arc<Stream>, flags: Out<c_uint>) -> Result {
+    flags.finish(stream.flags)
+}
+
+pub fn cuStreamGetPriority(_: &Driver, stream: Arc<Stream>, priority: Out<c_int>) -> Result {
+    priority.finish(stream.priority)
+}
+
+pub fn cuStreamGetId(_: &Driver, stream: Arc<Stream>, id: Out<u64>) -> Result {
+    id.finish(stream.id)
+}
+
+pub fn cuStreamGetDevice(_: &Driver, stream: Arc<Stream>, device: Out<CUdevice>) -> Result {
+    device.finish(stream.device.ordinal())
+}
+
+pub fn cuStreamGetCtx(_: &Driver, stream: Arc<Stream>, context: Out<CUcontext>) -> Result {
+    context.finish(stream.context.raw())
+}
+
+pub fn cuStreamGetCtx_v2(
+    _: &Driver,
+    stream: Arc<Stream>,
+    context: Option<Out<CUcontext>>,
+    green_context: Option<Out<CUgreenCtx>>,
+) -> Result {
+    context.inspect(|out| out.set(stream.context.raw()));
+    green_context.inspect(|out| out.set(std::ptr::null_mut()));
+    Ok(())
+}
+
+/// No stream is, as long as `cuStreamBeginCapture` is not implemented.
+pub fn cuStreamIsCapturing(
+    _: &Driver,
+    _: Arc<Stream>,
+    status: Out<CUstreamCaptureStatus>,
+) -> Result {
+    status.finish(CU_STREAM_CAPTURE_STATUS_NONE)
+}
+
+pub unsafe fn cuLaunchHostFunc(
+    _: &Driver,
+    stream: Arc<Stream>,
+    function: CUhostFn,
+    data: *mut c_void,
+) -> Result {
+    let function = function.ok_or(Error::InvalidValue("the function is null"))?;
+    let data = data as usize;
+    // SAFETY: The program asked for this call, on any thread.
+    stream.run_on_host(move || unsafe { function(data as *mut c_void) })
+}
+
+/// The mode only says how the thread that runs the function should wait.
+pub unsafe fn cuLaunchHostFunc_v2(
+    driver: &Driver,
+    stream: Arc<Stream>,
+    function: CUhostFn,
+    data: *mut c_void,
+    mode: c_uint,
+) -> Result {
+    require(mode <= CU_HOST_TASK_SPINWAIT.0, "unknown mode")?;
+    // SAFETY: The two revisions have the same contract.
+    unsafe { cuLaunchHostFunc(driver, stream, function, data) }
+}
+
+pub unsafe fn cuStreamAddCallback(
+    _: &Driver,
+    AsGiven(raw, stream): AsGiven<CUstream, Arc<Stream>>,
+    callback: CUstreamCallback,
+    data: *mut c_void,
+    flags: c_uint,
+) -> Result {
+    require_flags(flags, 0)?;
+    let callback = callback.ok_or(Error::InvalidValue("the callback is null"))?;
+    let (raw, data) = (raw as usize, data as usize);
+    // SAFETY: The program asked for this call, on any thread. HIP makes none after a fault.
+    stream.run_on_host(move || unsafe { callback(raw as CUstream, CUDA_SUCCESS, data as *mut _) })
+}

@@ -1,0 +1,191 @@
+//! The checked forms of a C function's arguments.
+
+use std::ffi::{CStr, c_char};
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use cuda_sys::*;
+
+use crate::error::{Error, Result};
+use crate::objects::context::Context;
+use crate::objects::device::Device;
+use crate::objects::driver::Driver;
+use crate::objects::event::Event;
+use crate::objects::function::Function;
+use crate::objects::handle::{Handle, Object};
+use crate::objects::library::{Kernel, Library};
+use crate::objects::module::Module;
+use crate::objects::stream::Stream;
+
+const NULL_POINTER: Error = Error::InvalidValue("a pointer is null");
+
+pub trait Argument<Raw>: Sized {
+    /// # Safety
+    ///
+    /// A pointer that is neither null nor a handle must be valid for the rest of the call.
+    unsafe fn check(raw: Raw, default_stream: DefaultStream) -> Result<Self>;
+}
+
+/// Any argument can be taken as it is.
+impl<T> Argument<T> for T {
+    unsafe fn check(raw: T, _: DefaultStream) -> Result<Self> {
+        Ok(raw)
+    }
+}
+
+/// A place for a result. As an `Option`, it may be null.
+pub struct Out<T>(NonNull<T>);
+
+impl<T> Out<T> {
+    /// # Safety
+    ///
+    /// `place` must be null or writable for as long as the result lives.
+    pub unsafe fn new(place: *mut T) -> Result<Self> {
+        NonNull::new(place).map(Self).ok_or(NULL_POINTER)
+    }
+
+    pub fn set(&self, value: T) {
+        // SAFETY: The place is writable. It may be uninitialised, so nothing is dropped.
+        unsafe { self.0.write_unaligned(value) }
+    }
+
+    /// Stores the call's last result.
+    pub fn finish(self, value: T) -> Result {
+        self.set(value);
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// The place must be an array with room for all the `values`.
+    pub unsafe fn set_all(&self, values: impl IntoIterator<Item = T>) {
+        for (index, value) in values.into_iter().enumerate() {
+            // SAFETY: The caller vouches for the room.
+            unsafe { self.0.add(index).write_unaligned(value) }
+        }
+    }
+}
+
+impl Out<c_char> {
+    /// Stores as much of `text` as fits, with a NUL, and gives the length without it.
+    ///
+    /// # Safety
+    ///
+    /// The place must have room for `capacity` bytes.
+    pub unsafe fn set_text(&self, text: &str, capacity: usize) -> usize {
+        let length = text.floor_char_boundary(capacity.saturating_sub(1));
+        let bytes = text[..length].bytes().chain([0]).take(capacity);
+        // SAFETY: These are at most `capacity` bytes.
+        unsafe { self.set_all(bytes.map(|byte| byte as c_char)) };
+        length
+    }
+}
+
+impl<T> Argument<*mut T> for Out<T> {
+    unsafe fn check(raw: *mut T, _: DefaultStream) -> Result<Self> {
+        // SAFETY: The pointer is null or valid.
+        unsafe { Self::new(raw) }
+    }
+}
+
+impl<T> Argument<*mut T> for Option<Out<T>> {
+    unsafe fn check(raw: *mut T, _: DefaultStream) -> Result<Self> {
+        Ok(NonNull::new(raw).map(Out))
+    }
+}
+
+impl<T> Argument<*const T> for &T {
+    unsafe fn check(raw: *const T, _: DefaultStream) -> Result<Self> {
+        // SAFETY: The pointer is null or valid.
+        unsafe { raw.as_ref() }.ok_or(NULL_POINTER)
+    }
+}
+
+impl Argument<*const c_char> for &CStr {
+    unsafe fn check(raw: *const c_char, _: DefaultStream) -> Result<Self> {
+        if raw.is_null() {
+            return Err(NULL_POINTER);
+        }
+        // SAFETY: The pointer is to a C string.
+        Ok(unsafe { CStr::from_ptr(raw) })
+    }
+}
+
+/// An array that came as a pointer and a count. An empty one may be null.
+///
+/// # Safety
+///
+/// `start` must be null, or have `count` elements that stay unchanged for `'a`.
+pub unsafe fn slice<'a, T>(start: *const T, count: u32) -> Result<&'a [T]> {
+    match count {
+        0 => Ok(&[]),
+        _ if start.is_null() => Err(NULL_POINTER),
+        // SAFETY: The caller vouches for the elements.
+        _ => Ok(unsafe { std::slice::from_raw_parts(start, count as usize) }),
+    }
+}
+
+impl Argument<CUdevice> for &'static Device {
+    unsafe fn check(raw: CUdevice, _: DefaultStream) -> Result<Self> {
+        Driver::get()?.device(raw)
+    }
+}
+
+/// A handle that has not been looked up, so none of a stream's special values has a meaning.
+impl<T: Object> Argument<*mut T::Opaque> for Handle<T> {
+    unsafe fn check(raw: *mut T::Opaque, _: DefaultStream) -> Result<Self> {
+        Ok(Self::from_raw(raw))
+    }
+}
+
+macro_rules! looked_up {
+    ($($raw:ty => $object:ty),*) => {$(
+        impl Argument<$raw> for Arc<$object> {
+            unsafe fn check(raw: $raw, _: DefaultStream) -> Result<Self> {
+                Handle::from_raw(raw).get()
+            }
+        }
+    )*};
+}
+
+looked_up! {
+    CUcontext => Context,
+    CUevent => Event,
+    CUmodule => Module,
+    CUlibrary => Library,
+    CUkernel => Kernel
+}
+
+impl Argument<CUstream> for Arc<Stream> {
+    unsafe fn check(raw: CUstream, default_stream: DefaultStream) -> Result<Self> {
+        Stream::resolve(raw, default_stream)
+    }
+}
+
+impl Argument<CUfunction> for Arc<Function> {
+    unsafe fn check(raw: CUfunction, _: DefaultStream) -> Result<Self> {
+        Function::resolve(raw, || Ok(Context::current()?.handle))
+    }
+}
+
+/// A context argument where null means the current one.
+pub struct OrCurrent(pub Arc<Context>);
+
+impl Argument<CUcontext> for OrCurrent {
+    unsafe fn check(raw: CUcontext, _: DefaultStream) -> Result<Self> {
+        match raw.is_null() {
+            true => Context::bound().map(Self),
+            false => Handle::from_raw(raw).get().map(Self),
+        }
+    }
+}
+
+/// An argument both as the program gave it and checked.
+pub struct AsGiven<Raw, T>(pub Raw, pub T);
+
+impl<Raw: Copy, T: Argument<Raw>> Argument<Raw> for AsGiven<Raw, T> {
+    unsafe fn check(raw: Raw, default_stream: DefaultStream) -> Result<Self> {
+        // SAFETY: The contract is the same.
+        Ok(Self(raw, unsafe { T::check(raw, default_stream) }?))
+    }
+}

@@ -1,0 +1,120 @@
+//! A HIP device: its properties, its limits, and waiting for it.
+
+use std::ffi::c_char;
+use std::ops::Deref;
+
+use hip_sys::{Hip, hipDeviceProp_tR0600, hipError_t, hipLimit_t};
+
+use super::Result;
+use super::runtime::{Runtime, process_is_exiting};
+
+#[derive(Clone, Copy)]
+pub struct Device {
+    runtime: &'static Runtime,
+    ordinal: i32,
+}
+
+impl Device {
+    pub(super) fn new(runtime: &'static Runtime, ordinal: i32) -> Self {
+        Self { runtime, ordinal }
+    }
+
+    pub(super) fn call(
+        self,
+        function: &'static str,
+        call: impl FnOnce(&Hip) -> hipError_t,
+    ) -> Result {
+        // SAFETY: HIP checks the ordinal.
+        unsafe { call!(self.runtime, hipSetDevice(self.ordinal)) }?;
+        self.runtime.call(function, call)
+    }
+
+    /// Fails if a kernel is known to have faulted.
+    pub fn check_health(self) -> Result {
+        self.runtime.check_health()
+    }
+
+    pub(super) fn properties(self) -> Result<Properties> {
+        let mut raw = Box::<hipDeviceProp_tR0600>::default();
+        // SAFETY: This revision of the structure has one layout in every HIP.
+        unsafe { call!(self, hipGetDevicePropertiesR0600(&mut *raw, self.ordinal)) }?;
+        Ok(Properties(raw))
+    }
+
+    pub fn synchronize(self) -> Result {
+        // SAFETY: The call has no arguments.
+        unsafe { call!(self, hipDeviceSynchronize()) }
+    }
+
+    /// Waits for the work that may use something that is about to be released.
+    pub fn drain(self) -> Result {
+        if process_is_exiting() {
+            return Ok(());
+        }
+        self.synchronize()
+    }
+
+    /// The free and the total memory, in bytes.
+    pub fn memory_info(self) -> Result<(usize, usize)> {
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: The pointers are to locals.
+        unsafe { call!(self, hipMemGetInfo(&mut free, &mut total)) }?;
+        Ok((free, total))
+    }
+
+    /// A greater priority is a lower number.
+    pub fn greatest_stream_priority(self) -> Result<i32> {
+        let (mut least, mut greatest) = (0, 0);
+        // SAFETY: The pointers are to locals.
+        unsafe {
+            call!(
+                self,
+                hipDeviceGetStreamPriorityRange(&mut least, &mut greatest)
+            )
+        }?;
+        Ok(greatest)
+    }
+
+    /// The stack size above which this HIP would give less than it was asked for, in silence.
+    pub fn silent_stack_cap(self) -> Option<usize> {
+        // The cap went in a patch release of 6.4, which the version number does not show.
+        (self.runtime.version() <= (6, 4)).then_some(16 * 1024)
+    }
+
+    /// Sets the whole stack of each lane, for kernels whose stack is dynamic.
+    pub fn set_stack_size(self, bytes: usize) -> Result {
+        let limit = hipLimit_t::hipLimitStackSize;
+        // SAFETY: HIP checks the size.
+        unsafe { call!(self, hipDeviceSetLimit(limit, bytes)) }
+    }
+}
+
+pub struct Properties(Box<hipDeviceProp_tR0600>);
+
+// SAFETY: The structure's two pointers are never followed.
+unsafe impl Send for Properties {}
+// SAFETY: As above.
+unsafe impl Sync for Properties {}
+
+impl Properties {
+    pub fn name(&self) -> String {
+        text(&self.name)
+    }
+
+    pub fn architecture(&self) -> String {
+        text(&self.gcnArchName)
+    }
+}
+
+impl Deref for Properties {
+    type Target = hipDeviceProp_tR0600;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+fn text(field: &[c_char]) -> String {
+    let bytes = field.iter().take_while(|&&c| c != 0).map(|&c| c as u8);
+    String::from_utf8_lossy(&bytes.collect::<Vec<_>>()).into_owned()
+}

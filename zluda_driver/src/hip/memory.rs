@@ -1,0 +1,98 @@
+//! Memory that HIP allocated or registered.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use hip_sys::*;
+
+use super::{Device, Result};
+
+pub struct Memory {
+    device: Device,
+    address: u64,
+    device_address: u64,
+    origin: Origin,
+}
+
+enum Origin {
+    Device,
+    Host,
+    Registration,
+}
+
+impl Memory {
+    pub fn on_device(device: Device, bytes: usize) -> Result<Self> {
+        let mut address = null_mut();
+        // SAFETY: The pointer is to a local.
+        unsafe { call!(device, hipMalloc(&mut address, bytes)) }?;
+        Ok(Self::own(device, address, Origin::Device))
+    }
+
+    /// Where HIP has no managed memory, this is pinned host memory, which serves as well.
+    pub fn managed(device: Device, bytes: usize) -> Result<Self> {
+        let (mut address, flags) = (null_mut(), hipMemAttachGlobal);
+        // SAFETY: The pointer is to a local.
+        unsafe { call!(device, hipMallocManaged(&mut address, bytes, flags)) }?;
+        Ok(Self::own(device, address, Origin::Device))
+    }
+
+    pub fn pinned(device: Device, bytes: usize) -> Result<Self> {
+        // Without `Mapped` the memory would not be coherent with the host while a kernel runs.
+        let (mut address, flags) = (null_mut(), hipHostMallocPortable | hipHostMallocMapped);
+        // SAFETY: The pointer is to a local.
+        unsafe { call!(device, hipHostMalloc(&mut address, bytes, flags)) }?;
+        Self::own(device, address, Origin::Host).mapped()
+    }
+
+    /// # Safety
+    ///
+    /// The range must be host memory that outlives the result.
+    pub unsafe fn registered(device: Device, address: u64, bytes: usize) -> Result<Self> {
+        let address = address as *mut c_void;
+        let flags = hipHostRegisterPortable | hipHostRegisterMapped;
+        // SAFETY: The caller vouches for the range.
+        unsafe { call!(device, hipHostRegister(address, bytes, flags)) }?;
+        Self::own(device, address, Origin::Registration).mapped()
+    }
+
+    fn own(device: Device, address: *mut c_void, origin: Origin) -> Self {
+        Self {
+            device,
+            address: address as u64,
+            device_address: address as u64,
+            origin,
+        }
+    }
+
+    /// Asks where the device sees this host memory.
+    fn mapped(mut self) -> Result<Self> {
+        let (mut mapped, host) = (null_mut(), self.address as *mut c_void);
+        // SAFETY: HIP knows the host address, and the other pointer is to a local.
+        unsafe { call!(self.device, hipHostGetDevicePointer(&mut mapped, host, 0)) }?;
+        self.device_address = mapped as u64;
+        Ok(self)
+    }
+
+    /// The host's address of host memory, and the device's of any other.
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    pub fn device_address(&self) -> u64 {
+        self.device_address
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        let address = self.address as *mut c_void;
+        // SAFETY: This is the last use of the memory, and HIP waits for the device first.
+        unsafe {
+            match self.origin {
+                Origin::Device => release!(self.device, hipFree(address)),
+                Origin::Host => release!(self.device, hipHostFree(address)),
+                Origin::Registration => release!(self.device, hipHostUnregister(address)),
+            }
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! A context: the owner of a program's streams, events, modules and memory on one device.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use cuda_sys::*;
+use parking_lot::Mutex;
+
+use super::context_storage::ContextStorage;
+use super::device::Device;
+use super::driver::Driver;
+use super::event::Event;
+use super::handle::{Handle, Object, object};
+use super::library::Library;
+use super::memory::Allocation;
+use super::module::Module;
+use super::stream::Stream;
+use super::{thread, unique_id};
+use crate::error::{Error, Result, require, require_flags};
+
+const DEFAULT_STACK_BYTES: usize = 1024;
+const MAX_STACK_BYTES: usize = 512 * 1024;
+
+pub struct Context {
+    pub handle: Handle<Self>,
+    pub id: u64,
+    pub device: &'static Device,
+    pub is_primary: bool,
+    pub legacy_stream: Arc<Stream>,
+    pub storage: ContextStorage,
+    pub hints: Mutex<Hints>,
+    /// The default streams of threads that have ended, for new threads to take over.
+    pub(super) spare_streams: Mutex<Vec<Handle<Stream>>>,
+    /// False only in a primary context that is not in use.
+    active: AtomicBool,
+    stack_bytes: AtomicUsize,
+}
+
+object!(Context, CUctx_st, Error::InvalidContext("not a context"));
+
+/// Preferences that a program can set and read back, and that change no result.
+#[derive(Clone, Copy)]
+pub struct Hints {
+    flags: u32,
+    pub cache: CUfunc_cache,
+    pub printf_bytes: usize,
+    pub heap_bytes: usize,
+    pub l2_fetch_bytes: usize,
+}
+
+impl Hints {
+    const DEFAULT: Self = Self {
+        flags: 0,
+        cache: CU_FUNC_CACHE_PREFER_NONE,
+        printf_bytes: 1 << 20,
+        heap_bytes: 8 << 20,
+        l2_fetch_bytes: 64,
+    };
+}
+
+impl Context {
+    /// Creates a context and pushes it on the calling thread's stack.
+    pub fn create(device: &'static Device, flags: u32) -> Result<Arc<Self>> {
+        check_flags(flags)?;
+        device.hip.check_health()?;
+        let context = Self::register(device, false);
+        context.set_flags(flags)?;
+        context.activate();
+        thread::push_context(context.handle);
+        Ok(context)
+    }
+
+    pub(super) fn register(device: &'static Device, is_primary: bool) -> Arc<Self> {
+        Self::registry().insert(|handle| Self {
+            handle,
+            id: unique_id(),
+            device,
+            is_primary,
+            legacy_stream: Stream::legacy(handle, device),
+            storage: ContextStorage::default(),
+            hints: Mutex::new(Hints::DEFAULT),
+            spare_streams: Mutex::default(),
+            active: AtomicBool::new(false),
+            stack_bytes: AtomicUsize::new(DEFAULT_STACK_BYTES),
+        })
+    }
+
+    /// The calling thread's context, which may be a primary one that is not active.
+    pub fn bound() -> Result<Arc<Self>> {
+        Driver::get()?;
+        let handle = thread::current_context();
+        let handle = handle.ok_or(Error::InvalidContext("no context is current"))?;
+        handle.get().map_err(|_| Error::ContextDestroyed)
+    }
+
+    /// The calling thread's context, ready for work.
+    pub fn current() -> Result<Arc<Self>> {
+        let context = Self::bound()?;
+        context.check_usable()?;
+        Ok(context)
+    }
+
+    pub fn check_usable(&self) -> Result {
+        if !self.is_active() {
+            // After a reset, those who still retain a primary context may go on using it.
+            if !(self.is_primary && self.device.primary.is_retained()) {
+                return Err(Error::ContextDestroyed);
+            }
+            self.activate();
+        }
+        Ok(self.device.hip.check_health()?)
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.active.load(Ordering::Acquire)
+    }
+
+    pub(super) fn activate(&self) {
+        if !self.active.swap(true, Ordering::AcqRel) {
+            Library::registry()
+                .iter()
+                .for_each(|library| library.preload(self));
+        }
+    }
+
+    pub fn destroy(&self) -> Result {
+        if self.is_primary {
+            return Err(Error::InvalidContext(
+                "a primary context is released, not destroyed",
+            ));
+        }
+        self.reset();
+        self.handle.remove()?;
+        if thread::current_context() == Some(self.handle) {
+            thread::pop_context();
+        }
+        Ok(())
+    }
+
+    /// Releases all that the context owns, and makes its handles stale.
+    pub(super) fn reset(&self) {
+        // The destructors may still use the context.
+        self.storage.destroy_all(self.handle);
+        self.active.store(false, Ordering::Release);
+        // After a fault nothing runs any more, so it is as safe to go on.
+        let _ = self.device.hip.drain();
+
+        Library::forget_context(self.handle);
+        Module::unload_all(self.handle);
+        Event::destroy_all(self.handle);
+        Stream::destroy_all(self.handle);
+        Allocation::free_all(self.handle);
+        self.spare_streams.lock().clear();
+        self.stack_bytes
+            .store(DEFAULT_STACK_BYTES, Ordering::Relaxed);
+        *self.hints.lock() = Hints::DEFAULT;
+    }
+
+    /// HIP cannot wait for less than the device, which includes the work of other contexts.
+    pub fn synchronize(&self) -> Result {
+        self.check_usable()?;
+        Ok(self.device.hip.synchronize()?)
+    }
+
+    pub fn flags(&self) -> u32 {
+        self.hints.lock().flags
+    }
+
+    pub fn set_flags(&self, flags: u32) -> Result {
+        check_flags(flags)?;
+        self.hints.lock().flags = flags;
+        Ok(())
+    }
+
+    /// The stack of a thread that recurses or calls through pointers, beyond its kernel's frame.
+    pub fn stack_bytes(&self) -> usize {
+        self.stack_bytes.load(Ordering::Relaxed)
+    }
+
+    pub fn set_stack_bytes(&self, bytes: usize) -> Result {
+        let allowed = self.device.hip.silent_stack_cap();
+        require(
+            bytes <= allowed.unwrap_or(MAX_STACK_BYTES),
+            "the stack is too large",
+        )?;
+        self.stack_bytes.store(bytes, Ordering::Relaxed);
+        Ok(())
+    }
+}
+
+fn check_flags(flags: u32) -> Result {
+    require_flags(flags, CU_CTX_FLAGS_MASK.0)?;
+    let policies = (flags & CU_CTX_SCHED_MASK.0).count_ones();
+    require(policies <= 1, "more than one scheduling policy")
+}

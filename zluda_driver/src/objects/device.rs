@@ -1,0 +1,85 @@
+//! A GPU, as CUDA programs see it.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use cuda_sys::{CUdevice, CUuuid};
+use llvm_zluda::Target;
+use parking_lot::Mutex;
+
+use super::primary_context::PrimaryContext;
+use crate::error::{Error, Result};
+use crate::hip;
+
+/// The oldest capability that today's compilers accept, and the newest that makes none of them emit
+/// instructions without an AMD counterpart.
+pub const COMPUTE_CAPABILITY: (i32, i32) = (8, 0);
+pub const WARP_SIZE: u32 = 32;
+pub const MAX_THREADS_PER_BLOCK: u32 = 1024;
+pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
+pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+/// HIP aligns every allocation to this, and we align pitches to it.
+pub const ALIGNMENT: usize = 256;
+
+pub struct Device {
+    /// The position in `Driver::devices`. HIP's ordinal may differ.
+    pub index: usize,
+    pub hip: hip::Device,
+    pub properties: hip::Properties,
+    pub target: &'static Target,
+    pub primary: PrimaryContext,
+    /// HIP's stack limit, which is device-wide and so only grows.
+    stack_bytes: AtomicUsize,
+    stack_growth: Mutex<()>,
+}
+
+impl Device {
+    pub(super) fn new(index: usize, gpu: hip::Gpu) -> Self {
+        let (name, target) = (gpu.properties.name(), gpu.target);
+        log::info!("device {index} is {name} ({})", target.name);
+        Self {
+            index,
+            hip: gpu.device,
+            properties: gpu.properties,
+            target,
+            primary: PrimaryContext::default(),
+            stack_bytes: AtomicUsize::new(0),
+            stack_growth: Mutex::new(()),
+        }
+    }
+
+    pub fn ordinal(&self) -> CUdevice {
+        self.index as CUdevice
+    }
+
+    pub fn uuid(&self) -> CUuuid {
+        let bytes = self.properties.uuid.bytes;
+        CUuuid { bytes }
+    }
+
+    /// The PCI domain, bus and device.
+    pub fn pci_address(&self) -> [i32; 3] {
+        let hip = &self.properties;
+        [hip.pciDomainID, hip.pciBusID, hip.pciDeviceID]
+    }
+
+    /// The shared memory that one block can have, static and dynamic together.
+    pub fn shared_bytes(&self) -> u32 {
+        self.target.lds_bytes
+    }
+
+    /// Gives each thread of later launches at least this much stack.
+    pub fn reserve_stack(&self, needed: usize) -> Result {
+        if needed <= self.stack_bytes.load(Ordering::Acquire) {
+            return Ok(());
+        }
+        if let Some(allowed) = self.hip.silent_stack_cap().filter(|&cap| needed > cap) {
+            return Err(Error::StackTooLarge { needed, allowed });
+        }
+        let _growing = self.stack_growth.lock();
+        if needed > self.stack_bytes.load(Ordering::Acquire) {
+            self.hip.set_stack_size(needed)?;
+            self.stack_bytes.store(needed, Ordering::Release);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,55 @@
+//! What `cuInit` sets up: the settings and the devices.
+
+use std::sync::OnceLock;
+
+use super::device::Device;
+use super::thread;
+use crate::error::{Error, Result};
+use crate::hip::{self, DiscoveryError};
+use crate::settings::Settings;
+
+/// The CUDA version that we report. Some clients hand over PTX only to a driver this new.
+pub const VERSION: i32 = 13050;
+
+static DRIVER: OnceLock<Result<Driver, DiscoveryError>> = OnceLock::new();
+
+pub struct Driver {
+    pub settings: Settings,
+    /// Never empty.
+    pub devices: Vec<Device>,
+}
+
+impl Driver {
+    pub fn init() -> Result {
+        let driver = match DRIVER.get() {
+            Some(driver) => driver,
+            None => {
+                let settings = Settings::from_environment()?;
+                DRIVER.get_or_init(|| Self::new(settings))
+            }
+        };
+        driver.as_ref().map_err(Clone::clone)?;
+        Ok(())
+    }
+
+    fn new(settings: Settings) -> Result<Self, DiscoveryError> {
+        let gpus = hip::discover(settings.device)?.into_iter().enumerate();
+        let devices = gpus.map(|(index, gpu)| Device::new(index, gpu)).collect();
+        Ok(Self { settings, devices })
+    }
+
+    pub fn get() -> Result<&'static Self> {
+        // HIP would deadlock if a host function waited for the device.
+        if thread::is_in_host_function() {
+            return Err(Error::InsideHostFunction);
+        }
+        let driver = DRIVER.get().and_then(|driver| driver.as_ref().ok());
+        driver.ok_or(Error::NotInitialized)
+    }
+
+    pub fn device(&self, ordinal: i32) -> Result<&Device> {
+        let index = usize::try_from(ordinal).ok();
+        let device = index.and_then(|index| self.devices.get(index));
+        device.ok_or(Error::InvalidDevice)
+    }
+}

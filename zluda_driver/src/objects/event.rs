@@ -1,0 +1,79 @@
+//! An event: a point in a stream that can be waited for and timed.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use cuda_sys::*;
+
+use super::context::Context;
+use super::handle::{Handle, Object, object};
+use super::stream::Stream;
+use crate::error::{Error, Result, require, require_flags};
+use crate::hip;
+
+pub struct Event {
+    pub handle: Handle<Self>,
+    context: Handle<Context>,
+    timed: bool,
+    recorded: AtomicBool,
+    pub(super) hip: hip::Event,
+}
+
+object!(Event, CUevent_st, Error::InvalidHandle("not an event"));
+
+impl Event {
+    pub fn create(context: &Context, flags: u32) -> Result<Arc<Self>> {
+        let known = CU_EVENT_BLOCKING_SYNC.0 | CU_EVENT_DISABLE_TIMING.0 | CU_EVENT_INTERPROCESS.0;
+        require_flags(flags, known)?;
+        let timed = flags & CU_EVENT_DISABLE_TIMING.0 == 0;
+        if flags & CU_EVENT_INTERPROCESS.0 != 0 {
+            require(!timed, "an interprocess event cannot be timed")?;
+            return Err(Error::unsupported("an interprocess event"));
+        }
+        let blocking = flags & CU_EVENT_BLOCKING_SYNC.0 != 0;
+        let hip = hip::Event::new(context.device.hip, timed, blocking)?;
+        Ok(Self::registry().insert(|handle| Self {
+            handle,
+            context: context.handle,
+            timed,
+            recorded: AtomicBool::new(false),
+            hip,
+        }))
+    }
+
+    pub(super) fn destroy_all(context: Handle<Context>) {
+        let owned = Self::registry().iter().filter(|e| e.context == context);
+        owned.for_each(|event| drop(event.handle.remove()));
+    }
+
+    pub fn record(&self, stream: &Stream) -> Result {
+        if stream.context != self.context {
+            return Err(Error::InvalidHandle(
+                "the event and the stream are in different contexts",
+            ));
+        }
+        self.hip.record(&stream.hip)?;
+        self.recorded.store(true, Ordering::Release);
+        Ok(())
+    }
+
+    pub fn query(&self) -> Result {
+        self.hip.is_done()?.then_some(()).ok_or(Error::NotReady)
+    }
+
+    pub fn synchronize(&self) -> Result {
+        Ok(self.hip.synchronize()?)
+    }
+
+    pub fn milliseconds_since(&self, start: &Self) -> Result<f32> {
+        let has_time = |event: &Self| event.timed && event.recorded.load(Ordering::Acquire);
+        if !(has_time(start) && has_time(self)) {
+            return Err(Error::InvalidHandle(
+                "an event has no timing, or was never recorded",
+            ));
+        }
+        start.query()?;
+        self.query()?;
+        Ok(self.hip.milliseconds_since(&start.hip)?)
+    }
+}

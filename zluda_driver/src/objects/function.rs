@@ -1,0 +1,78 @@
+//! A function: one kernel of a module, which is linked and loaded when first needed.
+
+use std::sync::{Arc, OnceLock};
+
+use cuda_sys::{CUfunc_st, CUfunction};
+
+use super::context::Context;
+use super::handle::{Handle, Object, object};
+use super::library::Kernel;
+use super::module::Module;
+use super::profile::{Preferences, Profile};
+use crate::error::{Error, Result};
+use crate::hip;
+
+pub struct Function {
+    // Before `module`, so that the code is unloaded before the variables that it refers to.
+    code: OnceLock<hip::Kernel>,
+    pub handle: Handle<Self>,
+    pub module: Arc<Module>,
+    pub index: usize,
+    preferences: Preferences,
+}
+
+object!(Function, CUfunc_st, Error::InvalidHandle("not a function"));
+
+impl Function {
+    pub(super) fn register(module: Arc<Module>, index: usize) -> Handle<Self> {
+        let function = Self::registry().insert(|handle| Self {
+            code: OnceLock::new(),
+            handle,
+            module,
+            index,
+            preferences: Preferences::default(),
+        });
+        function.handle
+    }
+
+    /// Finds a function. A library's kernel may stand for its function in `context`.
+    pub fn resolve(
+        raw: CUfunction,
+        context: impl FnOnce() -> Result<Handle<Context>>,
+    ) -> Result<Arc<Self>> {
+        let kernel = Handle::<Kernel>::from_raw(raw.cast());
+        if kernel.has_kind() {
+            return kernel.get()?.function_in(context()?);
+        }
+        Handle::from_raw(raw).get()
+    }
+
+    pub fn profile(&self) -> Result<Profile<'_>> {
+        let module = &self.module;
+        Ok(Profile {
+            overrides: Some(&self.preferences),
+            ..module.program.profile(self.index, module.device)?
+        })
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.code.get().is_some()
+    }
+
+    pub fn load(&self) -> Result {
+        self.code().map(drop)
+    }
+
+    pub(super) fn code(&self) -> Result<&hip::Kernel> {
+        if let Some(code) = self.code.get() {
+            return Ok(code);
+        }
+        let compiled = self.profile()?.compiled;
+        let addresses: Vec<_> = self.module.variables.iter().map(|v| v.address).collect();
+        let code_object = compiled.link(&addresses)?;
+        let code = hip::Kernel::load(self.module.device.hip, code_object, compiled.symbol())?;
+        log::info!("loaded the kernel {}", compiled.symbol().to_string_lossy());
+        // If another thread was quicker, its copy is as good.
+        Ok(self.code.get_or_init(|| code))
+    }
+}

@@ -1,0 +1,111 @@
+//! Launching a kernel, with the checks that CUDA promises and HIP does not make.
+//!
+//! Once a function is loaded, this path allocates nothing and takes no exclusive lock.
+
+use std::ffi::c_void;
+
+use super::device::{MAX_BLOCK, MAX_GRID};
+use super::driver::Driver;
+use super::function::Function;
+use super::profile::Profile;
+use super::stream::Stream;
+use crate::error::{Error, Result, require};
+use crate::hip::{self, Shape};
+
+/// A launch's arguments, as the program gave them.
+#[derive(Clone, Copy)]
+pub enum Arguments {
+    None,
+    /// An array with a pointer to each argument.
+    Separate(*const *mut c_void),
+    Packed {
+        start: *mut c_void,
+        size: usize,
+    },
+}
+
+impl Function {
+    /// # Safety
+    ///
+    /// Separate arguments must be as many as the kernel's parameters, and each as large. A packed
+    /// buffer must have the size that it claims.
+    pub unsafe fn launch(&self, stream: &Stream, shape: Shape, arguments: Arguments) -> Result {
+        if stream.context != self.module.context {
+            return Err(Error::InvalidHandle(
+                "the function and the stream are in different contexts",
+            ));
+        }
+        let profile = self.profile()?;
+        check_shape(&profile, shape)?;
+        // SAFETY: The caller vouches for the arguments.
+        let arguments = unsafe { check_arguments(&profile.declaration.params, arguments) }?;
+
+        let resources = profile.compiled.resources();
+        if resources.dynamic_stack {
+            // HIP gives the larger of the frame and its limit, where we need their sum.
+            let stack_bytes = stream.context.get()?.stack_bytes();
+            let frame_bytes = resources.scratch_bytes as usize;
+            stream.device.reserve_stack(frame_bytes + stack_bytes)?;
+        }
+        // SAFETY: The arguments cover the parameters, and the stream is in the function's context.
+        unsafe { self.code()?.launch(&stream.hip, shape, arguments) }?;
+
+        if Driver::get()?.settings.launch_blocking {
+            stream.synchronize()?;
+        }
+        Ok(())
+    }
+}
+
+fn check_shape(profile: &Profile, shape: Shape) -> Result {
+    let Shape { grid, block, .. } = shape;
+    let within = |size: [u32; 3], max: [u32; 3]| (0..3).all(|i| (1..=max[i]).contains(&size[i]));
+    require(within(grid, MAX_GRID), "the grid is empty or too large")?;
+    require(within(block, MAX_BLOCK), "the block is empty or too large")?;
+    require(
+        block.iter().product::<u32>() <= profile.max_threads(),
+        "the block has more threads than the kernel allows",
+    )?;
+    require(
+        profile.declaration.required_block.unwrap_or(block) == block,
+        "the kernel requires another block size",
+    )?;
+    require(
+        shape.dynamic_shared_bytes <= profile.max_dynamic_shared_bytes(),
+        "the kernel cannot have that much dynamic shared memory",
+    )?;
+    // AMD's dispatch packet counts threads, in 32 bits. Only x can overflow that.
+    if grid[0].checked_mul(block[0]).is_none() {
+        return Err(Error::unsupported("a grid of 2^32 or more threads in x"));
+    }
+    Ok(())
+}
+
+/// # Safety
+///
+/// As for [`Function::launch`].
+unsafe fn check_arguments<'a>(
+    parameters: &[zluda_jit::Param],
+    arguments: Arguments,
+) -> Result<hip::Arguments<'a>> {
+    let Some(last) = parameters.last() else {
+        return Ok(hip::Arguments::Separate(&[]));
+    };
+    match arguments {
+        Arguments::None => Err(Error::InvalidValue("the kernel needs arguments")),
+        Arguments::Separate(array) => {
+            // SAFETY: The array has an element for each parameter.
+            let pointers = unsafe { std::slice::from_raw_parts(array, parameters.len()) };
+            require(!pointers.iter().any(|p| p.is_null()), "an argument is null")?;
+            Ok(hip::Arguments::Separate(pointers))
+        }
+        Arguments::Packed { start, size } => {
+            let needed = last.offset as usize + last.size as usize;
+            require(size >= needed, "the argument buffer is too short")?;
+            Ok(hip::Arguments::Packed {
+                start,
+                size: needed,
+            })
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! A library: a program that serves every context, with a module in each one that uses it.
+
+use std::sync::{Arc, OnceLock};
+
+use cuda_sys::{CUkern_st, CUlib_st};
+use parking_lot::RwLock;
+
+use super::context::Context;
+use super::driver::Driver;
+use super::function::Function;
+use super::handle::{Handle, Object, object};
+use super::module::{Module, Origin};
+use super::program::Program;
+use crate::error::{Error, Result};
+
+pub struct Library {
+    pub handle: Handle<Self>,
+    pub program: Arc<Program>,
+    /// Indexed as the program's kernels, and filled on demand.
+    kernels: Box<[OnceLock<Handle<Kernel>>]>,
+    modules: RwLock<Vec<Arc<Module>>>,
+}
+
+object!(Library, CUlib_st, Error::InvalidHandle("not a library"));
+
+/// One of a library's kernels, in no particular context.
+pub struct Kernel {
+    handle: Handle<Self>,
+    pub library: Arc<Library>,
+    pub index: usize,
+}
+
+object!(Kernel, CUkern_st, Error::InvalidHandle("not a kernel"));
+
+impl Library {
+    pub fn new(program: Arc<Program>) -> Arc<Self> {
+        let library = Self::registry().insert(|handle| Self {
+            handle,
+            kernels: (0..program.kernel_count())
+                .map(|_| OnceLock::new())
+                .collect(),
+            program,
+            modules: RwLock::default(),
+        });
+        let contexts = Context::registry().iter().filter(|c| c.is_active());
+        contexts.for_each(|context| library.preload(&context));
+        library
+    }
+
+    /// With eager loading, loads the library into a context before its first use there.
+    pub(super) fn preload(&self, context: &Context) {
+        if Driver::get().is_ok_and(|driver| driver.settings.eager_loading) {
+            // If this fails, it fails again for the call that needs it.
+            let _ = self.module_in(context.handle);
+        }
+    }
+
+    pub fn kernel_at(self: &Arc<Self>, index: usize) -> Handle<Kernel> {
+        *self.kernels[index].get_or_init(|| {
+            let kernel = Kernel::registry().insert(|handle| Kernel {
+                handle,
+                library: self.clone(),
+                index,
+            });
+            kernel.handle
+        })
+    }
+
+    pub fn module_in(&self, context: Handle<Context>) -> Result<Arc<Module>> {
+        let find = |modules: &[Arc<Module>]| modules.iter().find(|m| m.context == context).cloned();
+        if let Some(module) = find(&self.modules.read()) {
+            return Ok(module);
+        }
+        // Loading waits for the device, so it happens outside the lock and may lose a race.
+        let module = Module::new(self.program.clone(), &*context.get()?, Origin::Library)?;
+        let mut modules = self.modules.write();
+        let Some(winner) = find(&modules) else {
+            modules.push(module.clone());
+            return Ok(module);
+        };
+        drop(modules);
+        module.retire()?;
+        Ok(winner)
+    }
+
+    pub fn unload(&self) -> Result {
+        self.handle.remove()?;
+        let kernels = self.kernels.iter().filter_map(OnceLock::get);
+        kernels.for_each(|kernel| drop(kernel.remove()));
+        let modules = std::mem::take(&mut *self.modules.write());
+        modules.iter().for_each(|module| drop(module.retire()));
+        Ok(())
+    }
+
+    /// Lets go of a context's modules, which are still registered and so are not dropped here.
+    pub(super) fn forget_context(context: Handle<Context>) {
+        for library in Self::registry().iter() {
+            library.modules.write().retain(|m| m.context != context);
+        }
+    }
+}
+
+impl Kernel {
+    pub fn function_in(&self, context: Handle<Context>) -> Result<Arc<Function>> {
+        let module = self.library.module_in(context)?;
+        module.function_at(self.index).get()
+    }
+}

@@ -1,0 +1,99 @@
+//! A module: a program in one context, with that context's variables and functions.
+
+use std::ffi::CStr;
+use std::sync::{Arc, OnceLock};
+
+use cuda_sys::CUmod_st;
+
+use super::context::Context;
+use super::device::Device;
+use super::driver::Driver;
+use super::function::Function;
+use super::handle::{Handle, Object, object};
+use super::program::Program;
+use super::variable::{self, Variable};
+use crate::error::{Error, Result};
+
+pub struct Module {
+    pub handle: Handle<Self>,
+    pub program: Arc<Program>,
+    pub(super) context: Handle<Context>,
+    pub(super) device: &'static Device,
+    pub(super) variables: Vec<Arc<Variable>>,
+    origin: Origin,
+    /// Indexed as the program's kernels, and filled on demand.
+    functions: Box<[OnceLock<Handle<Function>>]>,
+}
+
+object!(Module, CUmod_st, Error::InvalidHandle("not a module"));
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Loaded,
+    /// A library's instance, which goes when the library or the context does.
+    Library,
+}
+
+impl Module {
+    pub fn new(program: Arc<Program>, context: &Context, origin: Origin) -> Result<Arc<Self>> {
+        let eager = Driver::get()?.settings.eager_loading;
+        let variables = variable::instantiate(&program, context)?;
+        let kernels = 0..program.kernel_count();
+        let module = Self::registry().insert(|handle| Self {
+            handle,
+            program,
+            context: context.handle,
+            device: context.device,
+            variables,
+            origin,
+            functions: kernels.clone().map(|_| OnceLock::new()).collect(),
+        });
+        if eager {
+            for index in kernels {
+                // A kernel that fails must not take its siblings along. It fails again when used.
+                let _ = module.function_at(index).get().and_then(|f| f.load());
+            }
+        }
+        Ok(module)
+    }
+
+    /// A kernel's function, which may not be loaded yet.
+    pub fn function_at(self: &Arc<Self>, index: usize) -> Handle<Function> {
+        *self.functions[index].get_or_init(|| Function::register(self.clone(), index))
+    }
+
+    pub fn function(self: &Arc<Self>, name: &CStr) -> Result<Handle<Function>> {
+        let function = self.function_at(self.program.find_kernel(name)?);
+        // The CUDA runtime may look up all of a library's kernels, and gives up if one fails.
+        if self.origin == Origin::Loaded {
+            function.get()?.load()?;
+        }
+        Ok(function)
+    }
+
+    pub fn variable(&self, name: &CStr) -> Result<&Variable> {
+        Ok(&self.variables[self.program.find_variable(name)?])
+    }
+
+    pub fn unload(&self) -> Result {
+        if self.origin == Origin::Library {
+            return Err(Error::OwnedByLibrary);
+        }
+        self.retire()
+    }
+
+    /// Waits for the module's kernels, then makes its handle and its functions' stale.
+    pub(super) fn retire(&self) -> Result {
+        // After a fault nothing runs any more, so it is as safe to go on.
+        let _ = self.device.hip.drain();
+        self.handle.remove()?;
+        let functions = self.functions.iter().filter_map(OnceLock::get);
+        functions.for_each(|function| drop(function.remove()));
+        Ok(())
+    }
+
+    pub(super) fn unload_all(context: Handle<Context>) {
+        let owned = Self::registry().iter().filter(|m| m.context == context);
+        owned.for_each(|module| drop(module.retire()));
+    }
+}

@@ -1,0 +1,100 @@
+//! The part of a module that no context owns: its PTX, its compiled kernels, its managed variables.
+
+use std::ffi::{CStr, CString};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use zluda_jit::{CompiledKernel, Image};
+
+use super::device::Device;
+use super::driver::Driver;
+use super::profile::{Preferences, Profile};
+use super::variable::{self, Variable};
+use crate::error::{Error, Result};
+
+pub struct Program {
+    pub(super) jit: zluda_jit::Module,
+    /// Indexed as `jit.variables()`, with None for those that each context has its own of.
+    pub(super) managed: Vec<Option<Arc<Variable>>>,
+    kernels: Vec<KernelEntry>,
+    kernel_indices: FxHashMap<CString, usize>,
+}
+
+struct KernelEntry {
+    name: CString,
+    /// Indexed as the driver's devices.
+    on_devices: Box<[KernelOnDevice]>,
+}
+
+#[derive(Default)]
+struct KernelOnDevice {
+    compiled: OnceLock<Arc<CompiledKernel>>,
+    preferences: Preferences,
+}
+
+impl Program {
+    pub fn load(image: &Image) -> Result<Arc<Self>> {
+        let devices = &Driver::get()?.devices;
+        let jit = zluda_jit::Module::load(image)?;
+        let entry = |kernel: &zluda_jit::Kernel| KernelEntry {
+            // An identifier has no NUL.
+            name: CString::new(&*kernel.name).unwrap_or_default(),
+            on_devices: devices.iter().map(|_| KernelOnDevice::default()).collect(),
+        };
+        let kernels: Vec<_> = jit.kernels().iter().map(entry).collect();
+        Ok(Arc::new(Self {
+            managed: variable::create_managed(&jit, &devices[0])?,
+            kernel_indices: kernels.iter().map(|k| k.name.clone()).zip(0..).collect(),
+            kernels,
+            jit,
+        }))
+    }
+
+    pub fn kernel_count(&self) -> usize {
+        self.kernels.len()
+    }
+
+    pub fn find_kernel(&self, name: &CStr) -> Result<usize> {
+        let index = self.kernel_indices.get(name);
+        index.copied().ok_or(Error::NotFound("kernel"))
+    }
+
+    pub(super) fn find_variable(&self, name: &CStr) -> Result<usize> {
+        let mut variables = self.jit.variables().iter();
+        let index = variables.position(|variable| variable.name.as_bytes() == name.to_bytes());
+        index.ok_or(Error::NotFound("variable"))
+    }
+
+    pub fn managed_variable(&self, name: &CStr) -> Result<&Variable> {
+        let variable = self.managed[self.find_variable(name)?].as_deref();
+        variable.ok_or(Error::NotFound("managed variable"))
+    }
+
+    pub fn kernel_name(&self, index: usize) -> &CStr {
+        &self.kernels[index].name
+    }
+
+    pub fn kernel_parameters(&self, index: usize) -> &[zluda_jit::Param] {
+        &self.jit.kernels()[index].params
+    }
+
+    /// Describes a kernel on a device, for which it is compiled now if it has not been.
+    pub fn profile(&self, index: usize, device: &'static Device) -> Result<Profile<'_>> {
+        let slot = &self.kernels[index].on_devices[device.index];
+        let compiled = match slot.compiled.get() {
+            Some(compiled) => compiled,
+            None => {
+                let compiled = self.jit.compile(index, device.target)?;
+                slot.compiled.get_or_init(|| compiled)
+            }
+        };
+        Ok(Profile {
+            device,
+            module: &self.jit,
+            declaration: &self.jit.kernels()[index],
+            compiled,
+            preferences: &slot.preferences,
+            overrides: None,
+        })
+    }
+}

@@ -1,0 +1,102 @@
+//! A stream of work.
+//!
+//! The legacy stream is HIP's null stream, which has the same rule: it and the blocking streams wait
+//! for each other. A thread's own default stream is a blocking stream like any other.
+
+use std::sync::Arc;
+
+use cuda_sys::*;
+
+use super::context::Context;
+use super::device::Device;
+use super::event::Event;
+use super::handle::{Handle, Object, object};
+use super::{thread, unique_id};
+use crate::error::{Error, Result, require_flags};
+use crate::hip;
+
+pub struct Stream {
+    pub handle: Handle<Self>,
+    pub id: u64,
+    pub context: Handle<Context>,
+    pub device: &'static Device,
+    pub flags: u32,
+    pub priority: i32,
+    pub(super) hip: hip::Stream,
+}
+
+object!(Stream, CUstream_st, Error::InvalidHandle("not a stream"));
+
+impl Stream {
+    pub fn create(context: &Context, flags: u32, priority: i32) -> Result<Arc<Self>> {
+        require_flags(flags, CU_STREAM_NON_BLOCKING.0)?;
+        let device = context.device;
+        let (least, greatest) = Self::priority_range(device)?;
+        let priority = priority.min(least).max(greatest);
+        let hip = hip::Stream::new(device.hip, flags == CU_STREAM_DEFAULT.0, priority)?;
+        Ok(Self::registry().insert(|handle| Self {
+            handle,
+            id: unique_id(),
+            context: context.handle,
+            device,
+            flags,
+            priority,
+            hip,
+        }))
+    }
+
+    pub(super) fn legacy(context: Handle<Context>, device: &'static Device) -> Arc<Self> {
+        Arc::new(Self {
+            handle: Handle::from_raw(CU_STREAM_LEGACY),
+            id: unique_id(),
+            context,
+            device,
+            flags: CU_STREAM_DEFAULT.0,
+            priority: 0,
+            hip: hip::Stream::null(device.hip),
+        })
+    }
+
+    /// Finds the stream that a program means, given what its null stream stands for.
+    pub fn resolve(raw: CUstream, default: DefaultStream) -> Result<Arc<Self>> {
+        let special = match raw {
+            _ if raw.is_null() => default,
+            _ if raw == CU_STREAM_LEGACY => DefaultStream::Legacy,
+            _ if raw == CU_STREAM_PER_THREAD => DefaultStream::PerThread,
+            _ => return Handle::from_raw(raw).get(),
+        };
+        let context = Context::current()?;
+        match special {
+            DefaultStream::Legacy => Ok(context.legacy_stream.clone()),
+            DefaultStream::PerThread => thread::default_stream(&context),
+        }
+    }
+
+    /// The least and the greatest priority. In CUDA the least is the default one, zero.
+    pub fn priority_range(device: &Device) -> Result<(i32, i32)> {
+        Ok((0, device.hip.greatest_stream_priority()?.min(0)))
+    }
+
+    pub(super) fn destroy_all(context: Handle<Context>) {
+        let owned = Self::registry().iter().filter(|s| s.context == context);
+        owned.for_each(|stream| drop(stream.handle.remove()));
+    }
+
+    pub fn query(&self) -> Result {
+        self.hip.is_done()?.then_some(()).ok_or(Error::NotReady)
+    }
+
+    pub fn synchronize(&self) -> Result {
+        Ok(self.hip.synchronize()?)
+    }
+
+    pub fn wait_for(&self, event: &Event) -> Result {
+        Ok(self.hip.wait_for(&event.hip)?)
+    }
+
+    pub fn run_on_host(&self, function: impl FnOnce() + Send + 'static) -> Result {
+        Ok(self
+            .hip
+            .run_on_host(|| thread::run_host_function(function))?)
+    }
+}

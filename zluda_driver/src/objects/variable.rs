@@ -1,0 +1,116 @@
+//! The memory of a module's variables, which the driver owns and links kernels against.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::context::Context;
+use super::device::{ALIGNMENT, Device};
+use super::memory::{Allocation, Owner};
+use super::program::Program;
+use super::transfer::{Extent, Mode, Region};
+use crate::error::{Error, Result};
+use crate::hip::Pattern;
+
+/// Each variable is an allocation of its own, so that the software GPU knows its bounds.
+pub struct Variable {
+    pub address: u64,
+    pub size: usize,
+    allocation: Arc<Allocation>,
+}
+
+impl Variable {
+    fn allocate(
+        declaration: &zluda_jit::Variable,
+        device: &'static Device,
+        context: Option<&Context>,
+    ) -> Result<Arc<Self>> {
+        let owner = Owner {
+            device,
+            context: context.map(|context| context.handle),
+            is_variable: true,
+        };
+        let size = usize::try_from(declaration.size).map_err(|_| Error::OutOfMemory)?;
+        let alignment = (declaration.align as usize).max(ALIGNMENT);
+        let padded = size.max(1).saturating_add(alignment - ALIGNMENT);
+        let allocation = match declaration.managed {
+            true => Allocation::managed(owner, padded)?,
+            false => Allocation::on_device(owner, padded)?,
+        };
+        Ok(Arc::new(Self {
+            address: allocation.address().next_multiple_of(alignment as u64),
+            size,
+            allocation,
+        }))
+    }
+}
+
+impl Drop for Variable {
+    fn drop(&mut self) {
+        self.allocation.unmap();
+    }
+}
+
+/// Creates a program's managed variables, which can happen before there is a context.
+pub(super) fn create_managed(
+    module: &zluda_jit::Module,
+    device: &'static Device,
+) -> Result<Vec<Option<Arc<Variable>>>> {
+    let declarations = module.variables();
+    let allocate = |d: &zluda_jit::Variable| d.managed.then(|| Variable::allocate(d, device, None));
+    let variables = declarations.iter().map(|d| allocate(d).transpose());
+    let variables: Vec<_> = variables.collect::<Result<_>>()?;
+
+    for (declaration, variable) in declarations.iter().zip(&variables) {
+        let Some(variable) = variable else { continue };
+        let needs_context = Cell::new(false);
+        let bytes = declaration.initial_bytes(|index| match &variables[index] {
+            Some(target) => target.address,
+            None => {
+                needs_context.set(true);
+                0
+            }
+        });
+        if needs_context.get() {
+            return Err(Error::unsupported(format!(
+                "initialising the managed variable `{}` with a device variable's address",
+                declaration.name
+            )));
+        }
+        let (to, size) = (variable.address as *mut u8, variable.size.min(bytes.len()));
+        // SAFETY: The host can write managed memory, and nothing else has this address yet.
+        unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), size) };
+    }
+    Ok(variables)
+}
+
+/// All of a program's variables as one context sees them, with their initial values.
+pub(super) fn instantiate(program: &Program, context: &Context) -> Result<Vec<Arc<Variable>>> {
+    let declarations = program.jit.variables();
+    let variables = declarations.iter().zip(&program.managed);
+    let variables: Vec<_> = variables
+        .map(|(declaration, managed)| match managed {
+            Some(shared) => Ok(shared.clone()),
+            None => Variable::allocate(declaration, context.device, Some(context)),
+        })
+        .collect::<Result<_>>()?;
+
+    let stream = &context.legacy_stream;
+    let own = declarations.iter().zip(&variables);
+    for (declaration, variable) in own.filter(|(declaration, _)| !declaration.managed) {
+        let to = Region::device(variable.address);
+        if declaration.bytes.is_empty() && declaration.addresses.is_empty() {
+            let extent = Extent::linear(variable.size);
+            stream.fill(to, Pattern::U8(0), extent, Mode::Asynchronous)?;
+        } else {
+            let bytes = declaration.initial_bytes(|index| variables[index].address);
+            let from = Region::anywhere(bytes.as_ptr() as u64);
+            // SAFETY: The source is `bytes`, all of it.
+            unsafe { stream.copy(to, from, Extent::linear(bytes.len()), Mode::Synchronous) }?;
+        }
+    }
+    // The first launch may be in a stream that does not wait for this one.
+    if !variables.is_empty() {
+        stream.synchronize()?;
+    }
+    Ok(variables)
+}
