@@ -1,0 +1,31 @@
+//! Finds and loads the library under test.
+
+use std::env;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use libloading::{Library, library_filename};
+
+pub fn library_path() -> PathBuf {
+    if let Some(path) = env::var_os("ZLUDA_TEST_LIBRARY") {
+        return path.into();
+    }
+    // Cargo puts tests and libraries in `deps`, and other programs in the folder above it.
+    let program = env::current_exe().expect("the program has a path");
+    let name = library_filename("cuda");
+    let in_deps = program.with_file_name("deps").join(&name);
+    match in_deps.exists() {
+        true => in_deps,
+        false => program.with_file_name(name),
+    }
+}
+
+pub fn library() -> &'static Library {
+    static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+        let path = library_path();
+        // SAFETY: Running this library's code is what the tests are for.
+        unsafe { Library::new(&path) }
+            .unwrap_or_else(|error| panic!("cannot load {}: {error:?}", path.display()))
+    });
+    &LIBRARY
+}

@@ -1,0 +1,113 @@
+//! The private tables through which the CUDA runtime starts.
+
+use std::sync::Mutex;
+
+use crate::support::*;
+
+const RUNTIME: u128 = 0x6bd5fb6c_5bf4_e74a_8987_d93912fd9df9;
+const CONTEXT_STORAGE: u128 = 0xc693336e_1121_df11_a8c3_68f355d89593;
+
+fn uuid(id: u128) -> CUuuid {
+    let bytes = id.to_be_bytes().map(|byte| byte as c_char);
+    CUuuid { bytes }
+}
+
+/// The word at `index` of a table, as a number or a function.
+fn slot<T: Copy>(id: u128, index: usize) -> T {
+    let table = get!(|table| cuGetExportTable(table, &uuid(id)));
+    code!(*table.cast::<usize>().add(index).cast())
+}
+
+#[test]
+fn an_unknown_table_is_refused() {
+    gives!(
+        cuGetExportTable(&mut null(), &uuid(1)),
+        CUDA_ERROR_INVALID_VALUE
+    );
+    gives!(
+        cuGetExportTable(&mut null(), null()),
+        CUDA_ERROR_INVALID_VALUE
+    );
+}
+
+#[test]
+fn the_runtime_can_bind_a_primary_context_before_it_retains_it() {
+    isolated(&[], || {
+        ok!(cuInit(0));
+        let peek: unsafe extern "C" fn(*mut CUcontext, CUdevice) -> CUresult = slot(RUNTIME, 2);
+        let context = get!(|context| peek(context, 0));
+        assert_eq!(
+            get!(|active| cuDevicePrimaryCtxGetState(0, &mut 0, active)),
+            0
+        );
+        ok!(cuCtxSetCurrent(context));
+        assert_eq!(get!(|device| cuCtxGetDevice(device)), 0);
+        assert_eq!(
+            get!(|retained| cuDevicePrimaryCtxRetain(retained, 0)),
+            context
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn context_storage_runs_the_destructors_of_the_entries_that_remain() -> Result {
+    type Destructor = extern "C" fn(CUcontext, usize, usize);
+    static DESTROYED: Mutex<Vec<[usize; 3]>> = Mutex::new(Vec::new());
+    extern "C" fn destroy(context: CUcontext, key: usize, value: usize) {
+        DESTROYED
+            .lock()
+            .unwrap()
+            .push([context as usize, key, value]);
+    }
+    let store: unsafe extern "C" fn(CUcontext, usize, usize, Destructor) -> CUresult =
+        slot(CONTEXT_STORAGE, 0);
+    let remove: unsafe extern "C" fn(CUcontext, usize) -> CUresult = slot(CONTEXT_STORAGE, 1);
+    let fetch: unsafe extern "C" fn(*mut usize, CUcontext, usize) -> CUresult =
+        slot(CONTEXT_STORAGE, 2);
+
+    let context = Context::new()?;
+    let handle = context.0;
+    ok!(store(null_mut(), 1, 10, destroy));
+    ok!(store(handle, 2, 20, destroy));
+    assert_eq!(get!(|value| fetch(value, handle, 1)), 10);
+    ok!(remove(null_mut(), 1));
+    gives!(fetch(&mut 0, null_mut(), 1), CUDA_ERROR_INVALID_HANDLE);
+
+    drop(context);
+    assert_eq!(*DESTROYED.lock().unwrap(), [[handle as usize, 2, 20]]);
+    gives!(fetch(&mut 0, null_mut(), 2), CUDA_ERROR_INVALID_CONTEXT);
+    Ok(())
+}
+
+#[test]
+fn the_callback_hooks_are_switched_off() {
+    for (index, length) in [(2, 1024), (6, 14)] {
+        let hooks: unsafe extern "C" fn(&mut *const u32, &mut usize) =
+            slot(0xa094798c_2e74_2e74_93f2_0800200c0a66, index);
+        let (mut array, mut count) = (null(), 0);
+        code!(hooks(&mut array, &mut count));
+        assert_eq!(
+            code!(std::slice::from_raw_parts(array, count)),
+            vec![0; length]
+        );
+    }
+}
+
+mod zluda {
+    use super::*;
+
+    #[test]
+    fn each_table_starts_with_its_size() {
+        for (id, words) in [
+            (RUNTIME, 13),
+            (0xa094798c_2e74_2e74_93f2_0800200c0a66, 7),
+            (0x42d85a81_23f6_cb47_8298_f6e78a3aecdc, 4),
+            (0x263e8860_7cd2_6143_92f6_bbd5006dfa7e, 4),
+            (0x21318c60_9714_3248_8ca6_41ff7324c8f2, 1),
+            (0xd4082055_bde6_704b_8d34_ba123c66e1f2, 3),
+        ] {
+            assert_eq!(slot::<usize>(id, 0), words * size_of::<usize>(), "{id:x}");
+        }
+    }
+}

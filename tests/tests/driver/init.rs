@@ -1,0 +1,148 @@
+//! Before and during `cuInit`: versions, error texts, the choice of a device, and the log.
+
+use crate::support::*;
+
+#[test]
+fn calls_fail_until_initialisation() {
+    isolated(&[], || {
+        assert!(get!(|version| cuDriverGetVersion(version)) >= 13000);
+        gives!(cuDeviceGetCount(&mut 0), CUDA_ERROR_NOT_INITIALIZED);
+        gives!(cuMemAlloc_v2(&mut 0, 4), CUDA_ERROR_NOT_INITIALIZED);
+        gives!(cuCtxGetCurrent(&mut null_mut()), CUDA_ERROR_NOT_INITIALIZED);
+        gives!(cuInit(1), CUDA_ERROR_INVALID_VALUE);
+        ok!(cuInit(0));
+        ok!(cuInit(0));
+        assert!(get!(|count| cuDeviceGetCount(count)) >= 1);
+        Ok(())
+    });
+}
+
+#[test]
+fn every_result_code_has_a_name_and_a_description() {
+    assert_eq!(
+        text(get!(|name| cuGetErrorName(CUresult(218), name))),
+        "CUDA_ERROR_INVALID_PTX"
+    );
+    for &(code, expected) in RESULT_NAMES {
+        assert_eq!(
+            text(get!(|name| cuGetErrorName(code, name))),
+            text(expected.as_ptr())
+        );
+        assert_ne!(
+            text(get!(|description| cuGetErrorString(code, description))),
+            ""
+        );
+    }
+}
+
+#[test]
+fn an_unknown_result_code_gives_a_null_text() {
+    for function in [cuGetErrorName, cuGetErrorString] {
+        let mut text = c"stale".as_ptr();
+        gives!(
+            function(CUresult(12345), &mut text),
+            CUDA_ERROR_INVALID_VALUE
+        );
+        assert!(text.is_null());
+    }
+}
+
+mod zluda {
+    use std::path::Path;
+
+    use super::*;
+
+    fn init() -> Result {
+        code!(cuInit(0)).check()
+    }
+
+    /// A ROCm folder in which `library` has the name of HIP `version`.
+    fn rocm_with(library: &Path, version: u32) -> tempfile::TempDir {
+        let rocm = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        std::fs::create_dir(rocm.path().join("lib")).unwrap();
+        let hip = rocm.path().join(format!("lib/libamdhip64.so.{version}"));
+        std::os::unix::fs::symlink(library, hip).unwrap();
+        rocm
+    }
+
+    fn software_gpu() -> std::path::PathBuf {
+        library_path().with_file_name("libzluda_sim.so")
+    }
+
+    /// The child of a test has its parent's `ROCM_PATH`, and would not clean up one of its own.
+    fn with_rocm(library: &Path, version: u32, device: &str, body: fn() -> Result) -> String {
+        let rocm = (!is_isolated()).then(|| rocm_with(library, version));
+        let path = rocm.as_ref().map_or(Path::new(""), |rocm| rocm.path());
+        isolated(&[("ROCM_PATH", &path), ("ZLUDA_DEVICE", &device)], body)
+    }
+
+    #[test]
+    fn hip_6_is_found_under_rocm_path_and_used_in_silence() {
+        assert_eq!(with_rocm(&software_gpu(), 6, "auto", init), "");
+    }
+
+    #[test]
+    fn hip_7_is_found_under_rocm_path_and_used_in_silence() {
+        assert_eq!(with_rocm(&software_gpu(), 7, "hip", init), "");
+    }
+
+    /// On a machine with an AMD GPU, this variable hides it from HIP.
+    const NO_AMD_GPU: (&str, &dyn AsRef<std::ffi::OsStr>) = ("ROCR_VISIBLE_DEVICES", &"");
+
+    #[test]
+    fn without_an_amd_gpu_one_line_announces_the_software_gpu() {
+        let stderr = isolated(&[("ZLUDA_DEVICE", &"auto"), NO_AMD_GPU], init);
+        assert_eq!(stderr.lines().count(), 1, "{stderr}");
+        assert!(
+            stderr.starts_with("zluda: using the software GPU, because HIP"),
+            "{stderr}"
+        );
+    }
+
+    #[test]
+    fn without_an_amd_gpu_asking_for_hip_finds_no_device() {
+        let stderr = isolated(&[("ZLUDA_DEVICE", &"hip"), NO_AMD_GPU], || {
+            gives!(cuInit(0), CUDA_ERROR_NO_DEVICE);
+            gives!(cuDeviceGetCount(&mut 0), CUDA_ERROR_NOT_INITIALIZED);
+            Ok(())
+        });
+        assert!(stderr.contains("CUDA_ERROR_NO_DEVICE: HIP"), "{stderr}");
+    }
+
+    #[test]
+    fn asking_for_the_software_gpu_is_silent() {
+        assert_eq!(isolated(&[("ZLUDA_DEVICE", &"sim")], init), "");
+    }
+
+    #[test]
+    fn an_unknown_device_setting_is_refused_with_the_choices() {
+        let stderr = isolated(&[("ZLUDA_DEVICE", &"cpu")], || {
+            gives!(cuInit(0), CUDA_ERROR_INVALID_VALUE);
+            Ok(())
+        });
+        assert!(
+            stderr.contains("`cpu`") && stderr.contains("auto, hip or sim"),
+            "{stderr}"
+        );
+    }
+
+    #[test]
+    fn the_debug_log_gives_the_reason_for_a_refusal() {
+        let stderr = isolated(&[("ZLUDA_LOG", &"debug")], || {
+            let _context = Context::new()?;
+            gives!(cuMemAlloc_v2(&mut 0, 0), CUDA_ERROR_INVALID_VALUE);
+            Ok(())
+        });
+        let line = "zluda: cuMemAlloc_v2: CUDA_ERROR_INVALID_VALUE: the size is zero\n";
+        assert!(stderr.contains(line), "{stderr}");
+    }
+
+    #[test]
+    fn the_log_can_be_switched_off() {
+        let stderr = isolated(&[("ZLUDA_LOG", &"off")], || {
+            gives!(cuGLInit(), CUDA_ERROR_NOT_SUPPORTED);
+            init()
+        });
+        assert_eq!(stderr, "");
+    }
+}

@@ -1,0 +1,27 @@
+//! The driver API's behaviour and error codes, as `cuda.h` documents them.
+//!
+//! The tests in modules named `zluda` are about this project's own promises. The others should pass
+//! on any CUDA driver.
+
+#[macro_use]
+mod support;
+
+mod context;
+mod copy;
+mod device;
+mod event;
+mod exit;
+mod export_tables;
+mod exports;
+mod fault;
+mod fill;
+mod function;
+mod init;
+mod launch;
+mod library;
+mod lookup;
+mod memory;
+mod module;
+mod pointer;
+mod primary_context;
+mod stream;
