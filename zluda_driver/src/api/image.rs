@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use zluda_jit::Image;
+use zluda_jit::{Image, Module};
 
 use super::prelude::*;
 use crate::objects::program::Program;
@@ -14,7 +14,7 @@ use crate::os;
 pub unsafe fn load_from_memory(image: *const c_void) -> Result<Arc<Program>> {
     require(!image.is_null(), "the image is null")?;
     // SAFETY: The caller vouches for the image, and a program copies what it needs.
-    Program::load(&unsafe { Image::from_address(image) })
+    Program::new(Module::load(&unsafe { Image::from_address(image) })?)
 }
 
 pub fn load_from_file(name: &CStr) -> Result<Arc<Program>> {
@@ -23,7 +23,8 @@ pub fn load_from_file(name: &CStr) -> Result<Arc<Program>> {
         path: path.to_owned(),
         source,
     })?;
-    Program::load(&Image::from_bytes(&bytes))
+    let image = Image::from_bytes(&bytes);
+    Program::new(Module::load_named(&image, &path.to_string_lossy())?)
 }
 
 /// A call's JIT options. Those that tune NVIDIA's compiler change no result, and have no effect.

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
-use zluda_jit::{CompiledKernel, Image};
+use zluda_jit::CompiledKernel;
 
 use super::device::Device;
 use super::driver::Driver;
@@ -33,9 +33,8 @@ struct KernelOnDevice {
 }
 
 impl Program {
-    pub fn load(image: &Image) -> Result<Arc<Self>> {
+    pub fn new(jit: zluda_jit::Module) -> Result<Arc<Self>> {
         let devices = &Driver::get()?.devices;
-        let jit = zluda_jit::Module::load(image)?;
         let entry = |kernel: &zluda_jit::Kernel| KernelEntry {
             // An identifier has no NUL.
             name: CString::new(&*kernel.name).unwrap_or_default(),
