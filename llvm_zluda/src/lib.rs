@@ -10,7 +10,7 @@ mod link;
 mod resources;
 mod target;
 
-pub use compile::{CompileError, Error, OptLevel, Output, compile};
+pub use compile::{CompileError, Error, FLUSH_F32, OptLevel, Output, compile};
 pub use disassembler::Disassembler;
 pub use link::{LinkError, link};
 pub use resources::{KernelResources, MetadataError, kernel_resources};

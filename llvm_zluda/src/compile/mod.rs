@@ -2,8 +2,11 @@
 
 mod attributes;
 mod diagnostics;
+mod flushes;
 mod pipeline;
 mod worker;
+
+pub use flushes::FLUSH_F32;
 
 use inkwell::{context::Context, module::Module};
 
@@ -75,6 +78,7 @@ pub fn compile<E: Send + 'static>(
         attributes::apply(&module, target);
         context.check(pipeline.verify(&module))?;
         context.check(pipeline.optimise(&module))?;
+        flushes::drop_implied(&module);
         Ok(context.check(pipeline.emit(&module, output))?)
     })?
 }

@@ -16,7 +16,7 @@ use inkwell::{
 use super::value::Value;
 use crate::{
     Error, Result,
-    ir::{Space, Type},
+    ir::{Space, Subnormals, Type},
 };
 
 /// A misuse of LLVM. The verifier has passed the IR, so each is a fault of the emitter's.
@@ -48,6 +48,7 @@ pub struct Builder<'b> {
     pub context: &'b Context,
     pub module: ManuallyDrop<Module<'b>>,
     pub raw: &'b inkwell::builder::Builder<'b>,
+    pub f32_subnormals: Subnormals,
     /// The first fault. Nothing is built after it.
     fault: OnceCell<String>,
 }
@@ -57,6 +58,7 @@ impl<'b> Builder<'b> {
     pub fn with(
         context: &Context,
         module: &Module,
+        f32_subnormals: Subnormals,
         build: impl for<'x> FnOnce(&'x Builder<'x>) -> Result<()>,
     ) -> Result<()> {
         let raw = context.create_builder();
@@ -66,6 +68,7 @@ impl<'b> Builder<'b> {
             // exists because `Module` is invariant, and values need one lifetime instead of two.
             module: ManuallyDrop::new(unsafe { Module::new(module.as_mut_ptr()) }),
             raw: &raw,
+            f32_subnormals,
             fault: OnceCell::new(),
         };
         build(&builder)?;

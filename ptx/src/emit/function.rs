@@ -79,15 +79,8 @@ fn declare_kernel<'b>(builder: &Builder<'b>, name: &str, kernel: &Kernel) -> Fun
         .unwrap_or(MAX_THREADS)
         .clamp(1, MAX_THREADS);
     let sizes = format!("{},{most}", if required.is_some() { most } else { 1 });
-    for (key, value) in [
-        ("amdgpu-flat-work-group-size", &*sizes),
-        ("uniform-work-group-size", "true"),
-    ] {
-        declared.add_attribute(
-            AttributeLoc::Function,
-            context.create_string_attribute(key, value),
-        );
-    }
+    let sizes = context.create_string_attribute("amdgpu-flat-work-group-size", &sizes);
+    declared.add_attribute(AttributeLoc::Function, sizes);
     declared
 }
 

@@ -26,12 +26,8 @@ pub(super) fn link<'ctx>(
     context: &'ctx Context,
     output: &LlvmModule<'ctx>,
 ) -> Result<()> {
-    let bodies = module
-        .functions
-        .iter()
-        .filter_map(|(_, function)| function.body.as_ref());
-    let needed: BTreeSet<_> = bodies
-        .flat_map(|body| body.instructions())
+    let needed: BTreeSet<_> = module
+        .instructions()
         .filter_map(|instruction| match &instruction.op {
             Op::Library(call) => Some(call.file),
             _ => None,

@@ -13,13 +13,13 @@ mod variables;
 
 pub use variables::{Storage, variable_index};
 
-use inkwell::{context::Context, values::FunctionValue};
+use inkwell::{attributes::AttributeLoc, context::Context, values::FunctionValue};
 use rustc_hash::FxHashMap;
 
 use self::{builder::Builder, value::Value};
 use crate::{
     Result,
-    ir::{FunctionId, Module, VariableId},
+    ir::{FunctionId, Module, Subnormals, VariableId},
 };
 
 /// Fills the empty `output` with a module that has been through its
@@ -31,7 +31,7 @@ pub fn emit<'ctx>(
     output: &inkwell::module::Module<'ctx>,
 ) -> Result<()> {
     library::link(module, context, output)?;
-    Builder::with(context, output, |builder| {
+    Builder::with(context, output, module.f32_subnormals, |builder| {
         // Functions come first, so that no variable can take a kernel's name.
         let functions = module.functions.iter();
         let functions = functions
@@ -45,7 +45,25 @@ pub fn emit<'ctx>(
             function::define(builder, &globals, id, function)?;
         }
         Ok(())
-    })
+    })?;
+    if module.f32_subnormals == Subnormals::Flushed {
+        flush_in_all_functions(context, output);
+    }
+    Ok(())
+}
+
+/// A call does not switch the mode, so the device library's functions get it too.
+fn flush_in_all_functions(context: &Context, output: &inkwell::module::Module) {
+    let (key, value) = llvm_zluda::FLUSH_F32;
+    for function in output
+        .get_functions()
+        .filter(|function| function.count_basic_blocks() > 0)
+    {
+        function.add_attribute(
+            AttributeLoc::Function,
+            context.create_string_attribute(key, value),
+        );
+    }
 }
 
 /// What the module's handles have become.

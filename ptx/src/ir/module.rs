@@ -2,12 +2,14 @@
 
 use ptx_parser::{Diagnostic, Span};
 
-use super::{Body, Function, FunctionId, Id, Layout, SharedArena, Space};
+use super::{Body, Function, FunctionId, Id, Instruction, Layout, SharedArena, Space, Subnormals};
 
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     /// The architecture that the PTX was written for: 80 for `sm_80`.
     pub target: u32,
+    /// What the hardware does with f32 subnormals while this module's kernels run.
+    pub f32_subnormals: Subnormals,
     pub variables: SharedArena<Variable>,
     pub functions: SharedArena<Function>,
 }
@@ -19,6 +21,14 @@ impl Module {
         part.functions
             .retain(|id, function| function.kernel.is_none() || kernels.contains(&id));
         part
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
+        let bodies = self
+            .functions
+            .iter()
+            .filter_map(|(_, function)| function.body.as_ref());
+        bodies.flat_map(Body::instructions)
     }
 
     pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Body> {

@@ -4,11 +4,14 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{
     Access, Atomic, Body, Conversion, Definition, Function, Instruction, LibraryCall, Module, Op,
-    Operand, Param, Register, Strength, Symbol, Terminator, Variable,
+    Operand, Param, Register, Strength, Subnormals, Symbol, Terminator, Variable,
 };
 
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.f32_subnormals == Subnormals::Flushed {
+            writeln!(f, "mode ftz.f32")?;
+        }
         for (id, variable) in self.variables.iter() {
             writeln!(f, "{} = {variable}", Symbol::Variable(id))?;
         }

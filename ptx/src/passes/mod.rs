@@ -3,6 +3,7 @@
 //! Every pass takes a whole module: a kernel with all that it reaches. Each lives in a file of its
 //! own name. Optimisation is left to LLVM, except where LLVM could not find out what we know.
 
+mod choose_float_mode;
 mod expand_barrier_counts;
 mod expand_flushes;
 mod pass_params_in_registers;
@@ -46,6 +47,7 @@ pub const REGISTRY: &[Pass] = registry![
     Required remove_unreachable,
     Required refuse_unsupported,
     Required expand_barrier_counts,
+    Optimisation choose_float_mode,
     Required expand_flushes,
     Required pass_params_in_registers,
     Required propagate_exits,

@@ -6,12 +6,8 @@ use crate::{
 };
 
 pub fn run(module: &mut Module) -> Result<()> {
-    let bodies = module
-        .functions
-        .iter()
-        .filter_map(|(_, function)| function.body.as_ref());
-    let instructions = bodies.flat_map(|body| body.instructions());
-    let refused = instructions
+    let refused = module
+        .instructions()
         .filter_map(|instruction| Some((instruction.span, reason(module, instruction)?)));
     if let Some((span, reason)) = refused.min_by_key(|(span, _)| span.start) {
         return Err(Error::unsupported(span, reason));

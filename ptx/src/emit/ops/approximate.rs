@@ -4,7 +4,7 @@
 
 use inkwell::values::InstructionOpcode as Opcode;
 
-use super::Value;
+use super::{Value, float};
 use crate::ir::{Approximation, Subnormals, Type};
 
 const SMALLEST_NORMAL: f64 = f32::MIN_POSITIVE as f64;
@@ -67,8 +67,7 @@ fn scaled<'b>(x: Value<'b>, intrinsic: &'static str, exponent: i32) -> Value<'b>
 /// The manual promises zero for a huge divisor. The hardware gives that, but LLVM's folding of a
 /// constant one does not.
 fn divide<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
-    let huge = b.apply("llvm.is.constant", &[]) & b.fabs().gt(1.0 / SMALLEST_NORMAL);
-    a * huge.select(b.like(0.0).copysign(b), reciprocal(b))
+    a * float::flush(Type::F32, reciprocal(b))
 }
 
 fn divide_full<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {

@@ -6,7 +6,7 @@ use super::{
     Value, approximate, compare,
     rounding::{self, Arithmetic, Miss},
 };
-use crate::ir::{FloatClass, FloatOp, Rounding, Type};
+use crate::ir::{FloatClass, FloatOp, Rounding, Subnormals, Type};
 
 pub fn emit<'b>(op: FloatOp, ty: Type, x: &[Value<'b>]) -> Value<'b> {
     let a = x[0];
@@ -34,13 +34,18 @@ pub fn emit<'b>(op: FloatOp, ty: Type, x: &[Value<'b>]) -> Value<'b> {
         FloatOp::Saturate => a
             .apply("llvm.maximumnum", &[a.like(0.0)])
             .apply("llvm.minimumnum", &[a.like(1.0)]),
-        FloatOp::Flush => {
-            compare::classify(FloatClass::Subnormal, a).select(a.like(0.0).copysign(a), a)
-        }
+        FloatOp::Flush => flush(ty, a),
         FloatOp::Approximate(function, subnormals) => {
             approximate::emit(function, subnormals, ty, x)
         }
     }
+}
+
+pub fn flush(ty: Type, value: Value) -> Value {
+    if ty == Type::F32 && value.builder.f32_subnormals == Subnormals::Flushed {
+        return value.apply("llvm.canonicalize", &[]);
+    }
+    compare::classify(FloatClass::Subnormal, value).select(value.like(0.0).copysign(value), value)
 }
 
 /// To an integral value.

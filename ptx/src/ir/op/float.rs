@@ -47,9 +47,10 @@ pub enum Approximation {
     Tanh,
 }
 
-/// Whether an approximation must be right for subnormal operands and results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+/// Whether subnormal operands and results must come out right.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
 pub enum Subnormals {
+    #[default]
     #[strum(to_string = "")]
     Kept,
     #[strum(to_string = ".normal")]

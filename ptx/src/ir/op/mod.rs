@@ -69,7 +69,8 @@ pub struct Call {
 }
 
 /// A call into the device library, `device/<file>.c`. Operands are the function's scalar arguments.
-/// Several results come back as the elements of one vector.
+/// Several results come back as the elements of one vector. The function runs in its caller's
+/// floating-point mode, so what it promises must hold with f32 subnormals flushed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LibraryCall {
     pub file: &'static str,
