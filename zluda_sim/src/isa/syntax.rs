@@ -148,6 +148,10 @@ impl Place {
     }
 
     fn constant(text: &str) -> Option<Self> {
+        // LLVM marks a literal that could have been encoded in the operand field.
+        if let Some(literal) = call(text, "lit") {
+            return integer(literal).map(Self::Literal);
+        }
         match integer(text) {
             Some(value) if text.contains("0x") => Some(Self::Literal(value)),
             Some(value) => Some(Self::Integer(value)),
