@@ -5,7 +5,10 @@ mod compile;
 mod info;
 mod input;
 
-use std::{io, process::ExitCode};
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
 
 use clap::{Parser, Subcommand};
 
@@ -36,7 +39,7 @@ fn main() -> ExitCode {
     };
     result.unwrap_or_else(|error| {
         if !is_broken_pipe(&error) {
-            eprintln!("zluda: {error:#}");
+            let _ = writeln!(io::stderr(), "zluda: {error:#}");
         }
         ExitCode::FAILURE
     })

@@ -2,4 +2,5 @@
 
 mod check;
 mod compile;
+mod info;
 mod workplace;
