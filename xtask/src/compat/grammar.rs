@@ -1,4 +1,4 @@
-//! Has `ptxas` confirm what the parser's test cases call valid and invalid.
+//! Has `ptxas` confirm what the test cases of the parser and the compiler call valid and invalid.
 
 use std::fs;
 use std::path::Path;
@@ -11,15 +11,25 @@ use crate::install::nvidia::{CUDA_13, Toolkit};
 use crate::process::Run;
 use crate::workspace;
 
+const FOLDERS: [&str; 5] = [
+    "ptx_parser/tests/cases/valid",
+    "ptx_parser/tests/cases/invalid",
+    "ptx/tests/cases/code",
+    "ptx/tests/cases/invalid",
+    "ptx/tests/cases/passes",
+];
+
 /// Marks a line that has an error.
 const ERROR_MARK: &str = "//! ";
 
 pub fn run(report: &mut Report) -> Result<()> {
     let toolkit = CUDA_13.install()?;
-    for kind in ["valid", "invalid"] {
-        for file in workspace::files(&format!("ptx_parser/tests/cases/{kind}"), "ptx")? {
+    for folder in FOLDERS {
+        for file in workspace::files(folder, "ptx")? {
             let name = file.file_name().unwrap_or_default().display();
-            report.case(&format!("grammar {kind}/{name}"), || check(&toolkit, &file));
+            report.case(&format!("grammar {folder}/{name}"), || {
+                check(&toolkit, &file)
+            });
         }
     }
     Ok(())
