@@ -7,6 +7,9 @@ use crate::support::*;
 const RUNTIME: u128 = 0x6bd5fb6c_5bf4_e74a_8987_d93912fd9df9;
 const CONTEXT_STORAGE: u128 = 0xc693336e_1121_df11_a8c3_68f355d89593;
 
+type Destructor = extern "C" fn(CUcontext, usize, usize);
+type Store = unsafe extern "C" fn(CUcontext, usize, usize, Destructor) -> CUresult;
+
 fn uuid(id: u128) -> CUuuid {
     let bytes = id.to_be_bytes().map(|byte| byte as c_char);
     CUuuid { bytes }
@@ -52,7 +55,6 @@ fn the_runtime_can_bind_a_primary_context_before_it_retains_it() {
 
 #[test]
 fn context_storage_runs_the_destructors_of_the_entries_that_remain() -> Result {
-    type Destructor = extern "C" fn(CUcontext, usize, usize);
     static DESTROYED: Mutex<Vec<[usize; 3]>> = Mutex::new(Vec::new());
     extern "C" fn destroy(context: CUcontext, key: usize, value: usize) {
         DESTROYED
@@ -60,8 +62,7 @@ fn context_storage_runs_the_destructors_of_the_entries_that_remain() -> Result {
             .unwrap()
             .push([context as usize, key, value]);
     }
-    let store: unsafe extern "C" fn(CUcontext, usize, usize, Destructor) -> CUresult =
-        slot(CONTEXT_STORAGE, 0);
+    let store: Store = slot(CONTEXT_STORAGE, 0);
     let remove: unsafe extern "C" fn(CUcontext, usize) -> CUresult = slot(CONTEXT_STORAGE, 1);
     let fetch: unsafe extern "C" fn(*mut usize, CUcontext, usize) -> CUresult =
         slot(CONTEXT_STORAGE, 2);
@@ -96,6 +97,30 @@ fn the_callback_hooks_are_switched_off() {
 
 mod zluda {
     use super::*;
+
+    #[test]
+    fn a_destructor_can_wait_for_another_thread_that_uses_the_primary_context() {
+        extern "C" fn destroy(_: CUcontext, _: usize, _: usize) {
+            let (done, wait) = std::sync::mpsc::channel();
+            std::thread::spawn(move || {
+                done.send(code!(cuDevicePrimaryCtxRetain(&mut null_mut(), 0)))
+            });
+            let retained = wait.recv_timeout(std::time::Duration::from_secs(60));
+            eprintln!("destroyed: {}", retained.unwrap());
+        }
+        let stderr = isolated(&[], || {
+            ok!(cuInit(0));
+            let store: Store = slot(CONTEXT_STORAGE, 0);
+            ok!(store(
+                get!(|context| cuDevicePrimaryCtxRetain(context, 0)),
+                1,
+                1,
+                destroy
+            ));
+            code!(cuDevicePrimaryCtxReset_v2(0)).check()
+        });
+        assert!(stderr.contains("destroyed: CUDA_SUCCESS"), "{stderr}");
+    }
 
     #[test]
     fn each_table_starts_with_its_size() {

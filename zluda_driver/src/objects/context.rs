@@ -9,11 +9,9 @@ use parking_lot::Mutex;
 use super::context_storage::ContextStorage;
 use super::device::Device;
 use super::driver::Driver;
-use super::event::Event;
 use super::handle::{Handle, Object, object};
 use super::library::Library;
-use super::memory::Allocation;
-use super::module::Module;
+use super::remains::Remains;
 use super::stream::Stream;
 use super::{thread, unique_id};
 use crate::error::{Error, Result, require, require_flags};
@@ -129,7 +127,9 @@ impl Context {
                 "a primary context is released, not destroyed",
             ));
         }
-        self.reset();
+        // The destructors may still use the context.
+        self.storage.take().run_destructors(self.handle);
+        self.reset().release();
         self.handle.remove()?;
         if thread::current_context() == Some(self.handle) {
             thread::pop_context();
@@ -137,23 +137,14 @@ impl Context {
         Ok(())
     }
 
-    /// Releases all that the context owns, and makes its handles stale.
-    pub(super) fn reset(&self) {
-        // The destructors may still use the context.
-        self.storage.destroy_all(self.handle);
+    /// Makes the context as new and inactive. Nothing waits until the remains are released.
+    pub(super) fn reset(&self) -> Remains {
         self.active.store(false, Ordering::Release);
-        // After a fault nothing runs any more, so it is as safe to go on.
-        let _ = self.device.hip.drain();
-
-        Library::forget_context(self.handle);
-        Module::unload_all(self.handle);
-        Event::destroy_all(self.handle);
-        Stream::destroy_all(self.handle);
-        Allocation::free_all(self.handle);
         self.spare_streams.lock().clear();
         self.stack_bytes
             .store(DEFAULT_STACK_BYTES, Ordering::Relaxed);
         *self.hints.lock() = Hints::DEFAULT;
+        Remains::take_from(self)
     }
 
     /// HIP cannot wait for less than the device, which includes the work of other contexts.

@@ -35,9 +35,13 @@ impl ContextStorage {
         self.0.write().remove(&(key as usize));
     }
 
-    pub(super) fn destroy_all(&self, context: Handle<Context>) {
-        let entries = std::mem::take(&mut *self.0.write());
-        for (key, (value, destructor)) in entries {
+    /// Moves all the entries into a storage of their own.
+    pub(super) fn take(&self) -> Self {
+        Self(RwLock::new(std::mem::take(&mut *self.0.write())))
+    }
+
+    pub(super) fn run_destructors(self, context: Handle<Context>) {
+        for (key, (value, destructor)) in self.0.into_inner() {
             if let Some(destructor) = destructor {
                 // SAFETY: Whoever inserted the entry vouched for this call.
                 unsafe { destructor(context.raw(), key as *mut c_void, value as *mut c_void) };

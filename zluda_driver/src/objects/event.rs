@@ -13,7 +13,7 @@ use crate::hip;
 
 pub struct Event {
     pub handle: Handle<Self>,
-    context: Handle<Context>,
+    pub(super) context: Handle<Context>,
     timed: bool,
     recorded: AtomicBool,
     pub(super) hip: hip::Event,
@@ -39,11 +39,6 @@ impl Event {
             recorded: AtomicBool::new(false),
             hip,
         }))
-    }
-
-    pub(super) fn destroy_all(context: Handle<Context>) {
-        let owned = Self::registry().iter().filter(|e| e.context == context);
-        owned.for_each(|event| drop(event.handle.remove()));
     }
 
     pub fn record(&self, stream: &Stream) -> Result {

@@ -160,6 +160,18 @@ impl<T: Object> Registry<T> {
         let slots = self.slots.iter();
         slots.filter_map(|(_, slot)| slot.read().object.clone())
     }
+
+    /// Makes the handles of the chosen objects stale, and hands the objects over.
+    pub fn remove_where(&self, chosen: impl Fn(&T) -> bool) -> Vec<Arc<T>> {
+        let handles = self.slots.iter().filter_map(|(_, slot)| {
+            let slot = slot.read();
+            slot.object
+                .as_deref()
+                .is_some_and(&chosen)
+                .then_some(slot.handle)
+        });
+        handles.filter_map(|handle| handle.remove().ok()).collect()
+    }
 }
 
 #[cfg(test)]

@@ -157,12 +157,11 @@ impl Allocation {
         }
     }
 
-    pub(super) fn free_all(context: Handle<Context>) {
-        let owned: Vec<_> = ADDRESS_SPACE
-            .write()
-            .extract_if(.., |_, allocation| allocation.context == Some(context))
-            .collect();
-        drop(owned);
+    /// Takes a context's allocations out of the map, and hands them over.
+    pub(super) fn unmap_all(context: Handle<Context>) -> Vec<Arc<Self>> {
+        let mut space = ADDRESS_SPACE.write();
+        let owned = space.extract_if(.., |_, allocation| allocation.context == Some(context));
+        owned.map(|(_, allocation)| allocation).collect()
     }
 
     /// Whether a synchronous copy or fill of this memory always waits for its end.

@@ -20,6 +20,7 @@ pub mod occupancy;
 pub mod primary_context;
 pub mod profile;
 pub mod program;
+mod remains;
 pub mod stream;
 pub mod thread;
 pub mod transfer;

@@ -91,9 +91,4 @@ impl Module {
         functions.for_each(|function| drop(function.remove()));
         Ok(())
     }
-
-    pub(super) fn unload_all(context: Handle<Context>) {
-        let owned = Self::registry().iter().filter(|m| m.context == context);
-        owned.for_each(|module| drop(module.retire()));
-    }
 }

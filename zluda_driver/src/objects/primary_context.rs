@@ -1,9 +1,8 @@
 //! A device's primary context, which all the libraries in a process share by counting references.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use parking_lot::ReentrantMutex;
+use parking_lot::Mutex;
 
 use super::context::Context;
 use super::device::Device;
@@ -12,15 +11,13 @@ use crate::error::{Error, Result};
 #[derive(Default)]
 pub struct PrimaryContext {
     context: OnceLock<Arc<Context>>,
-    references: AtomicUsize,
-    /// Keeps a retain from overlapping the last release. It is the one lock that stays held while
-    /// storage destructors run, and it is reentrant because they may call us.
-    transition: ReentrantMutex<()>,
+    /// Locked during a reset, so that a retain comes wholly before or after it.
+    references: Mutex<usize>,
 }
 
 impl PrimaryContext {
     pub(super) fn is_retained(&self) -> bool {
-        self.references.load(Ordering::Acquire) > 0
+        *self.references.lock() > 0
     }
 }
 
@@ -33,27 +30,38 @@ impl Device {
 
     pub fn retain_primary_context(&'static self) -> Result<&'static Context> {
         self.hip.check_health()?;
-        let _transition = self.primary.transition.lock();
-        self.primary.references.fetch_add(1, Ordering::AcqRel);
+        *self.primary.references.lock() += 1;
         self.primary_context().activate();
         Ok(self.primary_context())
     }
 
     pub fn release_primary_context(&'static self) -> Result {
-        let _transition = self.primary.transition.lock();
-        let references = &self.primary.references;
-        let before = references
-            .fetch_update(Ordering::AcqRel, Ordering::Acquire, |n| n.checked_sub(1))
-            .map_err(|_| Error::InvalidContext("the primary context is not retained"))?;
-        if before == 1 {
-            self.primary_context().reset();
+        let context = self.primary_context();
+        // The destructors may still use the context, so they run before its last reference goes.
+        let references = self.primary.references.lock();
+        let storage = (*references == 1).then(|| context.storage.take());
+        drop(references);
+        storage.unwrap_or_default().run_destructors(context.handle);
+
+        let mut references = self.primary.references.lock();
+        *references = references
+            .checked_sub(1)
+            .ok_or(Error::InvalidContext("the primary context is not retained"))?;
+        if *references == 0 {
+            let remains = context.reset();
+            drop(references);
+            remains.release();
         }
         Ok(())
     }
 
     /// Empties the primary context, but leaves the references to it.
     pub fn reset_primary_context(&'static self) {
-        let _transition = self.primary.transition.lock();
-        self.primary_context().reset();
+        let context = self.primary_context();
+        context.storage.take().run_destructors(context.handle);
+        let references = self.primary.references.lock();
+        let remains = context.reset();
+        drop(references);
+        remains.release();
     }
 }

@@ -77,11 +77,6 @@ impl Stream {
         Ok((0, device.hip.greatest_stream_priority()?.min(0)))
     }
 
-    pub(super) fn destroy_all(context: Handle<Context>) {
-        let owned = Self::registry().iter().filter(|s| s.context == context);
-        owned.for_each(|stream| drop(stream.handle.remove()));
-    }
-
     pub fn query(&self) -> Result {
         self.hip.is_done()?.then_some(()).ok_or(Error::NotReady)
     }

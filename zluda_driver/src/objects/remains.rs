@@ -1,0 +1,53 @@
+//! What a context owned, between the moment its handles go stale and the release of its resources.
+//!
+//! Taking the objects is quick and can be done under a lock. Releasing them waits for the device and
+//! runs the program's code, and must not be.
+
+use std::sync::Arc;
+
+use super::context::Context;
+use super::context_storage::ContextStorage;
+use super::device::Device;
+use super::event::Event;
+use super::function::Function;
+use super::handle::{Handle, Object};
+use super::library::Library;
+use super::memory::Allocation;
+use super::module::Module;
+use super::stream::Stream;
+
+#[must_use]
+pub(super) struct Remains {
+    context: Handle<Context>,
+    device: &'static Device,
+    storage: ContextStorage,
+    // These are dropped in this order, each before what it may refer to.
+    _functions: Vec<Arc<Function>>,
+    _modules: Vec<Arc<Module>>,
+    _events: Vec<Arc<Event>>,
+    _streams: Vec<Arc<Stream>>,
+    _allocations: Vec<Arc<Allocation>>,
+}
+
+impl Remains {
+    pub fn take_from(owner: &Context) -> Self {
+        let context = owner.handle;
+        Library::forget_context(context);
+        Self {
+            context,
+            device: owner.device,
+            storage: owner.storage.take(),
+            _functions: Function::registry().remove_where(|f| f.module.context == context),
+            _modules: Module::registry().remove_where(|module| module.context == context),
+            _events: Event::registry().remove_where(|event| event.context == context),
+            _streams: Stream::registry().remove_where(|stream| stream.context == context),
+            _allocations: Allocation::unmap_all(context),
+        }
+    }
+
+    pub fn release(self) {
+        self.storage.run_destructors(self.context);
+        // After a fault nothing runs any more, so it is as safe to go on.
+        let _ = self.device.hip.drain();
+    }
+}
