@@ -1,4 +1,4 @@
-//! Allocating and freeing device and managed memory.
+//! Allocating and freeing device memory.
 
 use super::prelude::*;
 use crate::objects::device::ALIGNMENT;
@@ -23,18 +23,6 @@ pub fn cuMemAllocPitch_v2(
     let size = pitch.checked_mul(height).ok_or(Error::OutOfMemory)?;
     cuMemAlloc_v2(context, address, size)?;
     pitch_out.finish(pitch)
-}
-
-/// Memory that is attached to the host alone may as well be visible everywhere.
-pub fn cuMemAllocManaged(
-    context: Arc<Context>,
-    address: Out<CUdeviceptr>,
-    size: usize,
-    flags: c_uint,
-) -> Result {
-    let known = [CU_MEM_ATTACH_GLOBAL.0, CU_MEM_ATTACH_HOST.0].contains(&flags);
-    require(known, "unknown flags")?;
-    address.finish(Allocation::managed(Owner::from(&*context), size)?.address())
 }
 
 pub fn cuMemFree_v2(_: &Driver, address: CUdeviceptr) -> Result {
