@@ -4,7 +4,8 @@
 //! syntax tree ── lower ──► ir::Module ── passes ──► ir::Module ── emit ──► LLVM IR
 //! ```
 //!
-//! A whole translation unit is lowered once. To compile a kernel, take
+//! A whole program is lowered once, and goes through [`passes::prepare_program`]. To compile a
+//! kernel, take
 //! [`ir::Module::with_kernels`], run a [`passes::Pipeline`] on it and emit the result. This crate
 //! does no I/O and knows neither HIP nor the driver API.
 
@@ -13,6 +14,7 @@ mod error;
 pub mod ir;
 mod lower;
 pub mod passes;
+pub mod runtime;
 
 pub use error::{Error, Result};
 pub use lower::lower;

@@ -6,7 +6,10 @@ use std::{
 };
 
 use llvm_zluda::KernelResources;
-use ptx::ir;
+use ptx::{
+    ir,
+    runtime::{self, Services},
+};
 
 use crate::{Error, variable::VariableIndices};
 
@@ -60,6 +63,7 @@ pub struct CompiledKernel {
     symbol: CString,
     object: Vec<u8>,
     resources: KernelResources,
+    services: Option<Services>,
     variable_indices: Arc<VariableIndices>,
 }
 
@@ -67,6 +71,7 @@ impl CompiledKernel {
     pub(crate) fn new(
         name: &str,
         object: Vec<u8>,
+        services: Option<Services>,
         variable_indices: Arc<VariableIndices>,
     ) -> Result<Self, Error> {
         let kernels = llvm_zluda::kernel_resources(&object).map_err(Error::compiler)?;
@@ -76,6 +81,7 @@ impl CompiledKernel {
             resources: resources
                 .ok_or_else(|| Error::compiler(format!("LLVM left out `{name}`")))?,
             object,
+            services,
             variable_indices,
         })
     }
@@ -89,10 +95,19 @@ impl CompiledKernel {
         &self.resources
     }
 
+    /// What the kernel uses of a [`runtime::Block`], if it needs one.
+    pub fn services(&self) -> Option<Services> {
+        self.services
+    }
+
     /// Makes a code object that HIP can load. The addresses are those of
-    /// [`Module::variables`](crate::Module::variables), in order.
-    pub fn link(&self, variable_addresses: &[u64]) -> Result<Vec<u8>, Error> {
+    /// [`Module::variables`](crate::Module::variables), in order, and that of the block that
+    /// [`Self::services`] asks for.
+    pub fn link(&self, variable_addresses: &[u64], block: Option<u64>) -> Result<Vec<u8>, Error> {
         let address_of = |symbol: &str| {
+            if symbol == runtime::SYMBOL {
+                return block;
+            }
             let index = self
                 .variable_indices
                 .get(&ptx::emit::variable_index(symbol)?)?;

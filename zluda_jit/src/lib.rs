@@ -17,4 +17,5 @@ pub use image::Image;
 pub use kernel::{CompiledKernel, Kernel, Param};
 pub use module::Module;
 pub use offline::{Emit, Request, pass_names};
+pub use ptx::runtime;
 pub use variable::{AddressInit, Variable};

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use llvm_zluda::{CompileError, OptLevel, Output, Target};
 use parking_lot::Mutex;
-use ptx::{emit::Storage, ir, passes::Pipeline};
+use ptx::{emit::Storage, ir, passes::Pipeline, runtime::Services};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -45,11 +45,12 @@ impl Module {
                 .map_or_else(|| name.to_owned(), |file| format!("<ptx of {file}>")),
             text: unit.text.into_owned(),
         });
-        let ir = source
+        let mut ir = source
             .as_ref()
             .map(Source::lower)
             .transpose()?
             .unwrap_or_default();
+        ptx::passes::prepare_program(&mut ir).map_err(Error::compiler)?;
 
         let (variables, variable_indices) = variable::describe(&ir);
         Ok(Self {
@@ -92,6 +93,7 @@ impl Module {
             .clone();
         let compile = || {
             let unit = self.prepare(&[*id], &Pipeline::new(OptLevel::Full))?;
+            let services = Services::used_by(&unit);
             let object = self.generate(
                 unit,
                 Storage::Driver,
@@ -99,7 +101,7 @@ impl Module {
                 OptLevel::Full,
                 Output::Object,
             )?;
-            CompiledKernel::new(name, object, self.variable_indices.clone()).map(Arc::new)
+            CompiledKernel::new(name, object, services, self.variable_indices.clone()).map(Arc::new)
         };
         compilation.get_or_init(compile).clone()
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use inkwell::{
-    context::Context, memory_buffer::MemoryBuffer, module::Module as LlvmModule,
-    values::BasicValueEnum,
+    GlobalVisibility, context::Context, memory_buffer::MemoryBuffer, module::Module as LlvmModule,
+    types::BasicTypeEnum, values::BasicValueEnum,
 };
 
 use super::{
@@ -15,6 +15,7 @@ use super::{
 use crate::{
     Error, Result,
     ir::{LibraryCall, Module, Op},
+    runtime,
 };
 
 /// The name and the bitcode of each file.
@@ -43,6 +44,17 @@ pub(super) fn link<'ctx>(
         })?;
     }
     Ok(())
+}
+
+/// Without a driver, a kernel gets a [`runtime::Block`] of zeros, which its loader may fill in.
+pub(super) fn embed_runtime_block(output: &LlvmModule) {
+    if let Some(block) = output.get_global(runtime::SYMBOL)
+        && let Ok(ty) = BasicTypeEnum::try_from(block.get_value_type())
+    {
+        block.set_initializer(&ty.const_zero());
+        block.set_externally_initialized(true);
+        block.set_visibility(GlobalVisibility::Protected);
+    }
 }
 
 pub(super) fn call<'b>(

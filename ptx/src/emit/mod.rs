@@ -46,6 +46,9 @@ pub fn emit<'ctx>(
         }
         Ok(())
     })?;
+    if storage == Storage::CodeObject {
+        library::embed_runtime_block(output);
+    }
     if module.f32_subnormals == Subnormals::Flushed {
         flush_in_all_functions(context, output);
     }

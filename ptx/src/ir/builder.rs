@@ -2,7 +2,10 @@
 
 use ptx_parser::Span;
 
-use super::{Arena, Body, Instruction, Op, Operand, Register, Results, Type};
+use super::{
+    Arena, Block, BlockId, Body, Instruction, Layout, Local, Op, Operand, Param, Prototype,
+    Register, Results, Type,
+};
 
 pub(crate) struct Builder<'a> {
     pub registers: &'a mut Arena<Type>,
@@ -41,6 +44,29 @@ impl Builder<'_> {
 }
 
 impl Body {
+    /// A body that only returns, with its parameters in PTX's form.
+    pub(crate) fn with_prototype(prototype: &Prototype) -> Self {
+        let mut body = Self::default();
+        body.blocks.add(Block::default());
+        let mut param = |&size: &u64| {
+            let layout = Layout { size, align: 8 };
+            Param::Memory(body.locals.add(Local { layout }))
+        };
+        body.returns = prototype.returns.iter().map(&mut param).collect();
+        body.params = prototype.params.iter().map(&mut param).collect();
+        body
+    }
+
+    /// Appends to `block`.
+    pub(crate) fn builder(&mut self, block: BlockId, span: Span) -> Builder<'_> {
+        Builder {
+            registers: &mut self.registers,
+            instructions: &mut self.blocks[block].instructions,
+            span,
+            flush: None,
+        }
+    }
+
     /// Replaces each instruction with what `replace` builds for it.
     pub(crate) fn rewrite(&mut self, mut replace: impl FnMut(&mut Builder, Instruction)) {
         for block in self.blocks.values_mut() {

@@ -15,10 +15,26 @@ pub type Register = Id<Type>;
 pub struct Function {
     pub name: String,
     pub span: Span,
+    /// Empty for an entry point.
+    pub prototype: Prototype,
     /// Present if this is an entry point.
     pub kernel: Option<Kernel>,
     /// Absent if the function is only declared.
     pub body: Option<Body>,
+}
+
+/// The sizes of what a device function returns and takes, as PTX declares it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Prototype {
+    pub returns: Vec<u64>,
+    pub params: Vec<u64>,
+}
+
+impl Prototype {
+    /// Whether the last parameter is an array without a size, which takes any argument or none.
+    pub fn is_variadic(&self) -> bool {
+        self.params.last() == Some(&0)
+    }
 }
 
 /// What the host must know to launch an entry point.
@@ -68,6 +84,13 @@ pub enum Param {
 }
 
 impl Param {
+    pub fn local(&self) -> Option<LocalId> {
+        match self {
+            Self::Memory(local) => Some(*local),
+            Self::Register(_) => None,
+        }
+    }
+
     pub fn register(&self) -> Option<Register> {
         match self {
             Self::Memory(_) => None,

@@ -16,6 +16,7 @@
 
 mod arena;
 mod builder;
+mod call_graph;
 mod function;
 mod module;
 mod op;

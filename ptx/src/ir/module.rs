@@ -70,13 +70,15 @@ pub struct Initializer {
     pub bytes: Vec<u8>,
     /// In ascending order of offset.
     pub addresses: Vec<AddressInit>,
+    /// The addresses of functions, until `resolve_function_pointers` writes them into `bytes`.
+    pub functions: Vec<AddressInit<FunctionId>>,
 }
 
-/// Some or all bytes of another variable's address, inside an initializer.
+/// Some or all bytes of a variable's or a function's address, inside an initializer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct AddressInit {
+pub struct AddressInit<Target = VariableId> {
     pub offset: u64,
-    pub target: VariableId,
+    pub target: Target,
     pub addend: i64,
     /// Which bytes of the little-endian address are stored: the first, and how many.
     pub first_byte: u8,

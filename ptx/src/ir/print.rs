@@ -125,6 +125,9 @@ impl Display for Op {
             Self::BarrierCount => write!(f, "barrier.count"),
             Self::Yield => write!(f, "yield"),
             Self::Call(call) => write!(f, "call f{}", call.callee.index()),
+            Self::CallIndirect(_) => write!(f, "call.indirect"),
+            Self::FunctionAddress(id, ty) => write!(f, "address.{ty} f{}", id.index()),
+            Self::Stack(op) => write!(f, "stack.{op}"),
             Self::Library(call) => write!(f, "call {call}"),
             Self::Unsupported(reason) => write!(f, "unsupported {reason:?}"),
         }

@@ -13,8 +13,8 @@ use super::{
 use crate::{
     Error, Result,
     ir::{
-        Arena, Block, BlockId, Body, Builder, Layout, Local, LocalId, Op, Register, Space, Symbol,
-        Terminator, Type,
+        Arena, Block, BlockId, Body, Builder, FunctionId, Layout, Local, LocalId, Op, Prototype,
+        Register, Space, Symbol, Terminator, Type,
     },
 };
 
@@ -96,6 +96,14 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
         }
     }
 
+    fn function_named(&self, ast::Name { text, span }: ast::Name) -> Result<FunctionId> {
+        match self.module.scopes.find(text) {
+            Some(Binding::Function(function)) => Ok(*function),
+            Some(_) => Err(Error::invalid(span, format!("`{text}` is not a function"))),
+            None => Err(undeclared(text, span)),
+        }
+    }
+
     /// Lowers statements that have a scope of their own.
     pub fn block(&mut self, statements: &[Statement<'a>]) -> Result<()> {
         self.module.scopes.enter();
@@ -129,10 +137,20 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
                     .scopes
                     .declare(label, Binding::BranchTargets(targets.into()))
             }
-            Statement::CallTargets { label, .. } | Statement::CallPrototype { label, .. } => self
-                .module
-                .scopes
-                .declare(label, Binding::Unsupported("indirect calls")),
+            Statement::CallTargets { label, targets } => {
+                let targets = targets.iter().map(|name| self.function_named(*name));
+                let targets = targets.collect::<Result<Vec<_>>>()?;
+                let prototype = self.module.common_prototype(targets, label.span)?;
+                self.module
+                    .scopes
+                    .declare(label, Binding::Prototype(prototype.into()))
+            }
+            Statement::CallPrototype { label, signature } => {
+                let prototype = Prototype::new(signature)?;
+                self.module
+                    .scopes
+                    .declare(label, Binding::Prototype(prototype.into()))
+            }
             Statement::Function(declaration) => self.module.function(declaration),
             Statement::Pragma(_) | Statement::Loc(_) => Ok(()),
         }

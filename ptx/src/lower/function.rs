@@ -1,6 +1,9 @@
 //! Declarations of kernels and functions, and how their parameters reach their bodies.
 
-use ptx_parser::ast::{self, FunctionDirective, FunctionKind, StateSpace};
+use ptx_parser::{
+    Span,
+    ast::{self, FunctionDirective, FunctionKind, StateSpace},
+};
 
 use super::{
     ModuleLowering,
@@ -12,22 +15,15 @@ use crate::{
     Error, Result,
     ir::{
         Access, Body, Function, FunctionId, Kernel, KernelParam, LocalId, Op, Operand, Param,
-        Space, Symbol,
+        Prototype, Space, Symbol,
     },
 };
 
 /// CUDA's limit on a kernel's parameter buffer.
 const MAX_PARAM_BYTES: u64 = 32764;
 
-/// The sizes of what a device function returns and takes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Prototype {
-    pub returns: Vec<u64>,
-    pub params: Vec<u64>,
-}
-
 impl Prototype {
-    fn new(signature: &ast::Signature) -> Result<Self> {
+    pub(super) fn new(signature: &ast::Signature) -> Result<Self> {
         let sizes = |params: &[ast::Variable]| -> Result<_> {
             params.iter().map(|param| Ok(layout(param)?.size)).collect()
         };
@@ -66,28 +62,24 @@ impl<'a> ModuleLowering<'a> {
     fn declare_function(&mut self, function: &ast::Function<'a>) -> Result<FunctionId> {
         let name = function.name;
         let own_name = self.aliases.get(name.text).copied().unwrap_or(name.text);
+        let prototype = match function.kind {
+            FunctionKind::Kernel => Prototype::default(),
+            FunctionKind::Function => Prototype::new(&function.signature)?,
+        };
         let id = *self.functions.entry(own_name).or_insert_with(|| {
             self.module.functions.add(Function {
                 name: own_name.to_owned(),
                 span: name.span,
+                prototype: prototype.clone(),
                 kernel: (function.kind == FunctionKind::Kernel).then(Kernel::default),
                 body: None,
             })
         });
 
-        let declared = self.module.functions.get(id);
-        let was_kernel = declared.is_some_and(|declared| declared.kernel.is_some());
-        let agrees = match function.kind {
-            FunctionKind::Kernel => was_kernel,
-            FunctionKind::Function => {
-                let prototype = Prototype::new(&function.signature)?;
-                let first = self
-                    .prototypes
-                    .entry(id)
-                    .or_insert_with(|| prototype.clone());
-                !was_kernel && *first == prototype
-            }
-        };
+        let agrees = self.module.functions.get(id).is_some_and(|first| {
+            first.kernel.is_some() == (function.kind == FunctionKind::Kernel)
+                && first.prototype == prototype
+        });
         if !agrees {
             let message = format!("`{}` was declared differently before", name.text);
             return Err(Error::invalid(name.span, message));
@@ -99,6 +91,32 @@ impl<'a> ModuleLowering<'a> {
             self.scopes.declare(name, Binding::Function(id))?;
         }
         Ok(id)
+    }
+
+    /// The prototype that the targets of a call share. `span` is the place that names them.
+    pub(super) fn common_prototype(
+        &self,
+        targets: impl IntoIterator<Item = FunctionId>,
+        span: Span,
+    ) -> Result<Prototype> {
+        let mut common = None;
+        for target in targets
+            .into_iter()
+            .filter_map(|id| self.module.functions.get(id))
+        {
+            if target.kernel.is_some() {
+                return Err(Error::invalid(span, "a kernel cannot be called"));
+            }
+            if *common.get_or_insert(&target.prototype) != &target.prototype {
+                return Err(Error::invalid(
+                    span,
+                    "these functions have different prototypes",
+                ));
+            }
+        }
+        common
+            .cloned()
+            .ok_or_else(|| Error::invalid(span, "expected a list of functions"))
     }
 
     fn define_function(

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ir::{AddressInit, Definition, Initializer, Space, Symbol, Type},
+    ir::{AddressInit, Definition, FunctionId, Initializer, Space, Symbol, Type},
 };
 
 /// A short initializer can reach far into a large array, and all before that is held in memory.
@@ -85,12 +85,7 @@ impl Filler<'_, '_> {
                 space: Space::Global | Space::Const,
                 ..
             }) => *target,
-            Binding::Function(_) => {
-                return Err(Error::unsupported(
-                    at,
-                    "function pointers are not supported",
-                ));
-            }
+            &Binding::Function(function) => return self.function(function, address, offset, span),
             Binding::Unsupported(kind) => {
                 return Err(Error::unsupported(at, format!("{kind} are not supported")));
             }
@@ -126,6 +121,40 @@ impl Filler<'_, '_> {
                 len,
             }),
         }
+        Ok(())
+    }
+
+    fn function(
+        &mut self,
+        target: FunctionId,
+        address: &ast::SymbolAddress,
+        offset: u64,
+        span: Span,
+    ) -> Result<()> {
+        let (first_byte, len) = match (address.byte, self.ty.bytes()) {
+            (Some(byte), _) => (byte, 1),
+            (None, len @ (4 | 8)) => (0, len as u8),
+            (None, _) => {
+                return Err(Error::invalid(
+                    span,
+                    "a function's address needs 32 or 64 bits",
+                ));
+            }
+        };
+        if address.offset != 0 {
+            return Err(Error::invalid(
+                span,
+                "a function's address cannot have an offset",
+            ));
+        }
+        self.slot(offset, span)?;
+        self.contents.functions.push(AddressInit {
+            offset,
+            target,
+            addend: 0,
+            first_byte,
+            len,
+        });
         Ok(())
     }
 

@@ -19,7 +19,7 @@ mod vocabulary;
 use ptx_parser::ast;
 use rustc_hash::FxHashMap;
 
-use self::{function::Prototype, scope::Scopes};
+use self::scope::Scopes;
 use crate::{
     Error, Result,
     ir::{FunctionId, Module},
@@ -51,7 +51,6 @@ pub fn lower(unit: &ast::Module) -> Result<Module> {
         scopes: Scopes::new(),
         aliases: aliases.collect(),
         functions: FxHashMap::default(),
-        prototypes: FxHashMap::default(),
         newer_than_manual: (unit.version.major, unit.version.minor) > vocabulary::VERSION,
     };
     for item in unit.items {
@@ -74,7 +73,6 @@ struct ModuleLowering<'a> {
     /// Gathered first, because `.alias` may follow the calls that use it.
     aliases: FxHashMap<&'a str, &'a str>,
     functions: FxHashMap<&'a str, FunctionId>,
-    prototypes: FxHashMap<FunctionId, Prototype>,
     /// A word that we have never heard of may then be good PTX all the same.
     newer_than_manual: bool,
 }

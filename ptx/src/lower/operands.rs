@@ -13,7 +13,10 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ir::{BitOp, Conversion, IntegerOp, Op, Operand, Operands, Product, Register, Space, Type},
+    ir::{
+        BitOp, Conversion, FunctionId, IntegerOp, Op, Operand, Operands, Product, Register, Space,
+        Type,
+    },
 };
 
 /// An operand that stands for one value, before its type is checked.
@@ -21,6 +24,7 @@ enum Scalar {
     Register(Register),
     Constant(ast::Constant),
     Address(Object, i64),
+    Function(FunctionId),
     Sink,
 }
 
@@ -191,6 +195,16 @@ impl Decoder<'_, '_, '_> {
                 }
                 Ok(Operand::Address(symbol, offset))
             }
+            Scalar::Function(function) => match Type::with_bits(ty.bits()) {
+                Some(bits @ (Type::B32 | Type::B64)) if !ty.is_float() => {
+                    let address = Op::FunctionAddress(function, bits);
+                    Ok(self.function.builder().value(address, []))
+                }
+                _ => Err(Error::invalid(
+                    span,
+                    "a function's address cannot stand here",
+                )),
+            },
             Scalar::Sink => Err(Error::invalid(span, "`_` cannot be read")),
         }
     }
@@ -272,9 +286,7 @@ impl Decoder<'_, '_, '_> {
         match self.function.resolve(name) {
             Some(Binding::Registers(Registers { first, count: 1 })) => Ok(Scalar::Register(first)),
             Some(Binding::Object(object)) => Ok(Scalar::Address(object, 0)),
-            Some(Binding::Function(_)) => {
-                Err(self.unsupported("function pointers are not supported"))
-            }
+            Some(Binding::Function(function)) => Ok(Scalar::Function(function)),
             Some(Binding::Unsupported(kind)) => {
                 Err(self.unsupported(format!("{kind} are not supported")))
             }

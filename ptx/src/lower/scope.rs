@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Error, Result,
-    ir::{BlockId, FunctionId, Register, Space, Symbol, Type},
+    ir::{BlockId, FunctionId, Prototype, Register, Space, Symbol, Type},
 };
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub(super) enum Binding {
     Function(FunctionId),
     Label(BlockId),
     BranchTargets(Rc<[BlockId]>),
+    /// From `.callprototype`, or the one that the functions of `.calltargets` share.
+    Prototype(Rc<Prototype>),
     /// Declared, but of a kind that we cannot use. Holds the name of the kind, in the plural.
     Unsupported(&'static str),
 }

@@ -64,6 +64,9 @@ fn needs_subnormals(instruction: &Instruction) -> bool {
         | Op::BarrierCount
         | Op::Yield
         | Op::Call(_)
+        | Op::CallIndirect(_)
+        | Op::FunctionAddress(..)
+        | Op::Stack(_)
         | Op::Library(_)
         | Op::Unsupported(_) => false,
     }

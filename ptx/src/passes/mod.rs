@@ -4,15 +4,22 @@
 //! own name. Optimisation is left to LLVM, except where LLVM could not find out what we know.
 
 mod choose_float_mode;
+mod define_system_calls;
 mod expand_barrier_counts;
 mod expand_flushes;
 mod pass_params_in_registers;
+mod pass_stack_pointer;
 mod propagate_exits;
 mod recover_pointers;
 mod refuse_unsupported;
+mod release_waiters;
 mod remove_dead_blocks;
 mod remove_dead_code;
 mod remove_unreachable;
+mod resolve_function_pointers;
+mod size_variadic_params;
+
+pub use define_system_calls::is_system_call;
 
 use llvm_zluda::OptLevel;
 
@@ -41,15 +48,29 @@ macro_rules! registry {
     };
 }
 
-/// All passes, in the order in which they run.
+/// The passes that must see all of a program's kernels at once. They run when it is loaded.
+pub const PROGRAM_REGISTRY: &[Pass] = registry![Required resolve_function_pointers,];
+
+/// Readies a whole program for its variables to be filled and its kernels to be compiled apart.
+pub fn prepare_program(module: &mut Module) -> Result<()> {
+    PROGRAM_REGISTRY
+        .iter()
+        .try_for_each(|pass| (pass.run)(module))
+}
+
+/// The passes for a kernel, in the order in which they run.
 pub const REGISTRY: &[Pass] = registry![
     Required remove_dead_blocks,
     Required remove_unreachable,
+    Required define_system_calls,
     Required refuse_unsupported,
+    Required release_waiters,
     Required expand_barrier_counts,
     Optimisation choose_float_mode,
     Required expand_flushes,
+    Required size_variadic_params,
     Required pass_params_in_registers,
+    Required pass_stack_pointer,
     Required propagate_exits,
     Optimisation recover_pointers,
     Optimisation remove_dead_code,

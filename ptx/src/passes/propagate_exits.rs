@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::{
     Result,
@@ -16,41 +16,16 @@ use crate::{
 };
 
 pub fn run(module: &mut Module) -> Result<()> {
-    let exiting = exiting_functions(module);
+    let exiting = module.functions_leading_to(|body| {
+        let mut blocks = body.blocks.values();
+        blocks.any(|block| block.terminator == Terminator::Exit)
+    });
     for (id, function) in module.functions.iter_mut() {
         if exiting.contains(&id) {
             rewrite(function, &exiting);
         }
     }
     Ok(())
-}
-
-/// The functions that hold an `exit`, and all that lead to them.
-fn exiting_functions(module: &Module) -> FxHashSet<FunctionId> {
-    let mut callers = FxHashMap::<_, Vec<_>>::default();
-    let mut pending = Vec::new();
-    for (id, function) in module.functions.iter() {
-        let Some(body) = &function.body else { continue };
-        for instruction in body.instructions() {
-            if let Op::Call(call) = &instruction.op {
-                callers.entry(call.callee).or_default().push(id);
-            }
-        }
-        if body
-            .blocks
-            .values()
-            .any(|block| block.terminator == Terminator::Exit)
-        {
-            pending.push(id);
-        }
-    }
-    let mut exiting = FxHashSet::default();
-    while let Some(id) = pending.pop() {
-        if exiting.insert(id) {
-            pending.extend(callers.remove(&id).unwrap_or_default());
-        }
-    }
-    exiting
 }
 
 fn rewrite(function: &mut Function, exiting: &FxHashSet<FunctionId>) {

@@ -1,7 +1,7 @@
 //! Pins the passes of each optimisation level, so that no change of order goes unnoticed.
 
 use llvm_zluda::OptLevel;
-use ptx::passes::Pipeline;
+use ptx::passes::{PROGRAM_REGISTRY, Pipeline};
 
 fn names(level: OptLevel) -> Vec<&'static str> {
     let pipeline = Pipeline::new(level);
@@ -9,14 +9,24 @@ fn names(level: OptLevel) -> Vec<&'static str> {
 }
 
 #[test]
+fn whole_program() {
+    let names: Vec<_> = PROGRAM_REGISTRY.iter().map(|pass| pass.name).collect();
+    assert_eq!(names, ["resolve_function_pointers"]);
+}
+
+#[test]
 fn unoptimised() {
     let expected = [
         "remove_dead_blocks",
         "remove_unreachable",
+        "define_system_calls",
         "refuse_unsupported",
+        "release_waiters",
         "expand_barrier_counts",
         "expand_flushes",
+        "size_variadic_params",
         "pass_params_in_registers",
+        "pass_stack_pointer",
         "propagate_exits",
     ];
     assert_eq!(names(OptLevel::None), expected);
@@ -27,11 +37,15 @@ fn optimised() {
     let expected = [
         "remove_dead_blocks",
         "remove_unreachable",
+        "define_system_calls",
         "refuse_unsupported",
+        "release_waiters",
         "expand_barrier_counts",
         "choose_float_mode",
         "expand_flushes",
+        "size_variadic_params",
         "pass_params_in_registers",
+        "pass_stack_pointer",
         "propagate_exits",
         "recover_pointers",
         "remove_dead_code",

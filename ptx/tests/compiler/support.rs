@@ -16,6 +16,7 @@ pub fn lower(text: &str) -> ptx::Result<Module> {
 
 pub fn after_passes(text: &str, pipeline: &Pipeline) -> ptx::Result<Module> {
     let mut module = lower(text)?;
+    ptx::passes::prepare_program(&mut module)?;
     pipeline.run(&mut module)?;
     Ok(module)
 }

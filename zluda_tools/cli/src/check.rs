@@ -61,7 +61,7 @@ fn check_module(module: &InputModule, target: &'static Target) -> ModuleOutcome 
         name: kernel.name.clone(),
         result: module
             .compile(index, target)
-            .and_then(|compiled| compiled.link(&addresses))
+            .and_then(|compiled| compiled.link(&addresses, Some(0)))
             .map(drop),
     });
     Ok(outcomes.collect())

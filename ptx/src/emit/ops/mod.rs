@@ -66,7 +66,12 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
         }
 
         Op::Library(ref call) => return library::call(builder, call, x),
-        Op::BarrierCount | Op::Call(_) | Op::Unsupported(_) => {
+        Op::BarrierCount
+        | Op::Call(_)
+        | Op::CallIndirect(_)
+        | Op::FunctionAddress(..)
+        | Op::Stack(_)
+        | Op::Unsupported(_) => {
             return Err(Fault::Missing("instruction for this operation"));
         }
     };

@@ -1,11 +1,13 @@
 //! Operations and their signatures. Unless a comment says more, each means what the PTX instruction
 //! of its name means.
 
+mod call;
 mod float;
 mod integer;
 mod memory;
 mod thread;
 
+pub use call::*;
 pub use float::*;
 pub use integer::*;
 pub use memory::*;
@@ -15,7 +17,7 @@ use std::borrow::Cow;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{FunctionId, Space, Type};
+use super::{FunctionId, Prototype, Space, Type};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Op {
@@ -55,6 +57,10 @@ pub enum Op {
     Yield,
 
     Call(Box<Call>),
+    /// As a [`Call`] in PTX's form, with the function's address before the other operands.
+    CallIndirect(Box<Prototype>),
+    FunctionAddress(FunctionId, Type),
+    Stack(StackOp),
     Library(Box<LibraryCall>),
     /// Stands for PTX that we cannot run, and holds the reason.
     Unsupported(Box<str>),
@@ -147,6 +153,9 @@ impl Op {
             Self::Warp(op) => op.signature(),
             Self::BarrierCount => Signature::new(&[U32], &[Pred]),
             Self::Call(ref call) => call.signature.clone(),
+            Self::CallIndirect(ref prototype) => prototype.indirect_signature(),
+            Self::FunctionAddress(_, ty) => Signature::new(&[ty], &[]),
+            Self::Stack(op) => op.signature(),
             Self::Library(ref call) => call.signature.clone(),
             Self::Fence(..) | Self::Barrier | Self::Yield | Self::Unsupported(_) => {
                 Signature::default()
@@ -170,6 +179,7 @@ impl Op {
             | Self::CastPointer { .. }
             | Self::OffsetPointer(_)
             | Self::PointsInto(_)
+            | Self::FunctionAddress(..)
             | Self::Special(_) => true,
             Self::Load(_)
             | Self::Store(_)
@@ -180,6 +190,8 @@ impl Op {
             | Self::BarrierCount
             | Self::Yield
             | Self::Call(_)
+            | Self::CallIndirect(_)
+            | Self::Stack(_)
             | Self::Library(_)
             | Self::Unsupported(_) => false,
         }

@@ -5,7 +5,10 @@ use ptx_parser::ast::{self, Constant, OperandKind};
 use super::{Decoder, control::name};
 use crate::{
     Error, Result,
-    ir::{Access, Call, FunctionId, Layout, LocalId, Op, Operand, Signature, Space, Symbol, Type},
+    ir::{
+        Access, Call, Conversion, Definition, FunctionId, Layout, LocalId, Op, Operand, Prototype,
+        Space, Symbol, Type,
+    },
     lower::{
         operands::Width,
         scope::{Binding, Object, undeclared},
@@ -19,31 +22,40 @@ pub fn call(d: &mut Decoder) -> Result<()> {
         .split_first()
         .ok_or_else(|| d.invalid("expected a function"))?;
     let (arguments, rest) = take_list(rest);
-    let callee = callee(d, target)?;
-    let Some(prototype) = d.function.module.prototypes.get(&callee).cloned() else {
-        return Err(Error::invalid(target.span, "a kernel cannot be called"));
-    };
-    if !rest.is_empty()
-        || results.len() != prototype.returns.len()
-        || arguments.len() != prototype.params.len()
-    {
-        let (returns, params) = (prototype.returns.len(), prototype.params.len());
+    let (callee, prototype) = callee(d, target, rest)?;
+    let (returns, params) = (prototype.returns.len(), prototype.params.len());
+    let omits_last = prototype.is_variadic() && arguments.len() + 1 == params;
+    if results.len() != returns || (arguments.len() != params && !omits_last) {
         let message = format!("this function takes {params} and returns {returns} values");
         return Err(d.invalid(message));
     }
 
     let mut slots = Vec::new();
     let sizes = prototype.returns.iter().chain(&prototype.params);
-    for (operand, &size) in results.iter().chain(arguments).zip(sizes) {
-        slots.push(Slot::new(d, operand, size)?);
+    for (index, (operand, &size)) in results.iter().chain(arguments).zip(sizes).enumerate() {
+        let is_open = prototype.is_variadic() && index + 1 == returns + params;
+        slots.push(match is_open {
+            true => Slot::open(d, operand)?,
+            false => Slot::new(d, operand, size)?,
+        });
+    }
+    if omits_last {
+        let local = d.function.add_local(Layout { size: 0, align: 1 });
+        slots.push(Slot { local, copy: None });
     }
     let (result_slots, argument_slots) = slots.split_at(results.len());
     for (slot, operand) in argument_slots.iter().zip(arguments) {
         slot.fill(d, operand)?;
     }
-    let signature = Signature::new(&[], &vec![Type::Pointer(Space::Local); slots.len()]);
-    let op = Op::Call(Box::new(Call { callee, signature }));
-    d.builder().push(op, [], slots.iter().map(Slot::address));
+    let (op, address) = match callee {
+        Callee::Named(callee) => {
+            let signature = prototype.direct_signature();
+            (Op::Call(Box::new(Call { callee, signature })), None)
+        }
+        Callee::At(address) => (Op::CallIndirect(Box::new(prototype)), Some(address)),
+    };
+    let operands = address.into_iter().chain(slots.iter().map(Slot::address));
+    d.builder().push(op, [], operands);
     result_slots
         .iter()
         .zip(results)
@@ -66,20 +78,62 @@ fn take_list<'a>(
     }
 }
 
-fn callee(d: &mut Decoder, target: &ast::Operand) -> Result<FunctionId> {
+enum Callee {
+    Named(FunctionId),
+    At(Operand),
+}
+
+/// `rest` is what follows the arguments.
+fn callee(
+    d: &mut Decoder,
+    target: &ast::Operand,
+    rest: &[ast::Operand],
+) -> Result<(Callee, Prototype)> {
     let name = name(target)?;
-    match d
-        .function
-        .resolve(name)
-        .ok_or_else(|| undeclared(name, target.span))?
-    {
-        Binding::Function(callee) => Ok(callee),
-        Binding::Registers(_) => Err(d.unsupported("indirect calls are not supported")),
+    let binding = d.function.resolve(name);
+    match (binding.ok_or_else(|| undeclared(name, target.span))?, rest) {
+        (Binding::Function(callee), []) => {
+            let prototype = d.function.module.common_prototype([callee], target.span)?;
+            Ok((Callee::Named(callee), prototype))
+        }
+        (Binding::Function(_), _) => Err(d.invalid("a direct call ends with its arguments")),
+        (Binding::Registers(_), [targets]) => {
+            let ty = match d.register_type(target).map(Type::bits) {
+                Some(32) => Type::U32,
+                _ => Type::U64,
+            };
+            let address = d.source(target, ty)?;
+            let widen = Op::Convert(Conversion::resize(Type::U64, ty));
+            let address = d.builder().value(widen, [address]);
+            Ok((Callee::At(address), prototype_of_targets(d, targets)?))
+        }
+        (Binding::Registers(_), _) => {
+            Err(d.invalid("an indirect call ends with a prototype or a list of targets"))
+        }
         _ => Err(Error::invalid(
             target.span,
             format!("`{name}` is not a function"),
         )),
     }
+}
+
+/// From a `.callprototype`, a `.calltargets` or a call table.
+fn prototype_of_targets(d: &Decoder, targets: &ast::Operand) -> Result<Prototype> {
+    let (name, lowering) = (name(targets)?, &d.function.module);
+    let binding = lowering.scopes.find(name);
+    let table = match binding.ok_or_else(|| undeclared(name, targets.span))? {
+        Binding::Prototype(prototype) => return Ok(Prototype::clone(prototype)),
+        Binding::Object(Object {
+            symbol: Symbol::Variable(table),
+            ..
+        }) => lowering.module.variables.get(*table),
+        _ => None,
+    };
+    let entries = match table.map(|table| &table.definition) {
+        Some(Definition::Defined(initializer)) => &initializer.functions[..],
+        _ => &[],
+    };
+    lowering.common_prototype(entries.iter().map(|entry| entry.target), targets.span)
 }
 
 /// The local through which one value crosses the call.
@@ -106,7 +160,9 @@ impl Slot {
                     .ok_or_else(mismatch);
             }
             Some(_) => {
-                return Err(d.unsupported("passing on a kernel's parameter is not supported"));
+                let message =
+                    "expected a register, a constant or a `.param` variable of this function";
+                return Err(Error::invalid(operand.span, message));
             }
             None => {}
         }
@@ -131,6 +187,14 @@ impl Slot {
             local: d.function.add_local(Layout { size, align }),
             copy: Some(access),
         })
+    }
+
+    /// For the parameter that has no size.
+    fn open(d: &Decoder, operand: &ast::Operand) -> Result<Self> {
+        match d.object(operand).map(|object| object.symbol) {
+            Some(Symbol::Local(local)) => Ok(Self { local, copy: None }),
+            _ => Err(Error::invalid(operand.span, "expected a `.param` array")),
+        }
     }
 
     fn address(&self) -> Operand {

@@ -5,8 +5,9 @@ use ptx_parser::ast::{self, OperandKind};
 use super::Decoder;
 use crate::{
     Error, Result,
-    ir::{Op, Terminator, Type},
+    ir::{Op, Operand, Terminator, Type},
     lower::scope::Binding,
+    runtime::{self, Cause},
 };
 
 pub fn bra(d: &mut Decoder) -> Result<()> {
@@ -44,6 +45,13 @@ pub fn ret(d: &mut Decoder) -> Result<()> {
 
 pub fn exit(d: &mut Decoder) -> Result<()> {
     d.exactly::<0>()?;
+    leave(d, Terminator::Exit)
+}
+
+/// `trap` and `brkpt`. With no debugger to take over, a breakpoint is as fatal.
+pub fn fault(d: &mut Decoder, cause: Cause) -> Result<()> {
+    d.exactly::<0>()?;
+    runtime::raise(&mut d.builder(), cause, Operand::Immediate(0));
     leave(d, Terminator::Exit)
 }
 

@@ -15,6 +15,7 @@ mod float;
 mod integer;
 mod memory;
 mod movement;
+mod stack;
 mod warp;
 
 use super::decoder::Decoder;
@@ -24,6 +25,7 @@ use crate::{
         Approximation, BitOp, FloatOp, IntegerOp,
         Type::{self, B16, B32, B64, BF16, F16, F32, F64, S16, S32, S64, U16, U32, U64},
     },
+    runtime::Cause,
 };
 
 const BITS: &[Type] = &[B16, B32, B64];
@@ -153,6 +155,11 @@ pub(super) fn handler(opcode: &str) -> Option<Handler> {
         "exit" => control::exit,
         "nanosleep" => control::nanosleep,
         "call" => call::call,
+        "trap" => |d| control::fault(d, Cause::Trap),
+        "brkpt" => |d| control::fault(d, Cause::Breakpoint),
+        "alloca" => stack::alloca,
+        "stacksave" => stack::stacksave,
+        "stackrestore" => stack::stackrestore,
 
         "bar" | "barrier" => barrier::barrier,
         "shfl" => warp::shfl,

@@ -1,0 +1,43 @@
+//! Questions about who calls whom.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Body, FunctionId, Instruction, Module, Op};
+
+impl Module {
+    /// The functions whose bodies pass `test`, and all that call them, however indirectly.
+    pub(crate) fn functions_leading_to(
+        &self,
+        test: impl Fn(&Body) -> bool,
+    ) -> FxHashSet<FunctionId> {
+        self.functions_leading_through(Body::instructions, test)
+    }
+
+    /// As [`Self::functions_leading_to`], following only the calls among a body's `part`.
+    pub(crate) fn functions_leading_through<'m, Part: IntoIterator<Item = &'m Instruction>>(
+        &'m self,
+        part: impl Fn(&'m Body) -> Part,
+        test: impl Fn(&Body) -> bool,
+    ) -> FxHashSet<FunctionId> {
+        let mut callers = FxHashMap::<_, Vec<_>>::default();
+        let mut pending = Vec::new();
+        for (id, function) in self.functions.iter() {
+            let Some(body) = &function.body else { continue };
+            for instruction in part(body) {
+                if let Op::Call(call) = &instruction.op {
+                    callers.entry(call.callee).or_default().push(id);
+                }
+            }
+            if test(body) {
+                pending.push(id);
+            }
+        }
+        let mut found = FxHashSet::default();
+        while let Some(id) = pending.pop() {
+            if found.insert(id) {
+                pending.extend(callers.remove(&id).unwrap_or_default());
+            }
+        }
+        found
+    }
+}
