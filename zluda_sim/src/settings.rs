@@ -5,6 +5,8 @@ use std::{env, sync::LazyLock};
 pub struct Settings {
     /// `ZLUDA_SIM_DEVICES`: the processors of the devices, separated by commas.
     pub devices: String,
+    /// `HIP_VISIBLE_DEVICES`, or else `CUDA_VISIBLE_DEVICES`, which HIP obeys too.
+    pub visible_devices: Option<String>,
     /// `ZLUDA_SIM_SEED`: any text; runs a workgroup's waves in an order drawn from it.
     pub seed: Option<String>,
     /// `ZLUDA_SIM_PORTABLE`: uses no SIMD extension beyond the baseline of the host.
@@ -15,6 +17,9 @@ pub struct Settings {
 pub fn get() -> &'static Settings {
     static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
         devices: variable("ZLUDA_SIM_DEVICES").unwrap_or_else(|| "gfx1100".to_owned()),
+        visible_devices: ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"]
+            .into_iter()
+            .find_map(|name| Some(env::var_os(name)?.to_string_lossy().into_owned())),
         seed: variable("ZLUDA_SIM_SEED"),
         portable: variable("ZLUDA_SIM_PORTABLE").is_some_and(|value| value != "0"),
     });

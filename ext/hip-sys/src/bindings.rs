@@ -136,11 +136,13 @@ where
         }
     }
 }
+pub const hipIpcMemLazyEnablePeerAccess: ::core::ffi::c_uint = 1;
 pub const hipStreamDefault: ::core::ffi::c_uint = 0;
 pub const hipStreamNonBlocking: ::core::ffi::c_uint = 1;
 pub const hipEventDefault: ::core::ffi::c_uint = 0;
 pub const hipEventBlockingSync: ::core::ffi::c_uint = 1;
 pub const hipEventDisableTiming: ::core::ffi::c_uint = 2;
+pub const hipEventInterprocess: ::core::ffi::c_uint = 4;
 pub const hipHostMallocDefault: ::core::ffi::c_uint = 0;
 pub const hipHostMallocPortable: ::core::ffi::c_uint = 1;
 pub const hipHostMallocMapped: ::core::ffi::c_uint = 2;
@@ -1220,6 +1222,32 @@ impl hipMemcpyKind {
 #[repr(transparent)]
 #[derive(Debug, Copy, Clone, Hash, PartialEq, Eq)]
 pub struct hipMemcpyKind(pub ::core::ffi::c_uint);
+impl hipMemLocationType {
+    pub const hipMemLocationTypeInvalid: hipMemLocationType = hipMemLocationType(0);
+    pub const hipMemLocationTypeNone: hipMemLocationType = hipMemLocationType(0);
+    pub const hipMemLocationTypeDevice: hipMemLocationType = hipMemLocationType(1);
+    pub const hipMemLocationTypeHost: hipMemLocationType = hipMemLocationType(2);
+    pub const hipMemLocationTypeHostNuma: hipMemLocationType = hipMemLocationType(3);
+    pub const hipMemLocationTypeHostNumaCurrent: hipMemLocationType = hipMemLocationType(4);
+}
+#[repr(transparent)]
+#[derive(Debug, Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hipMemLocationType(pub ::core::ffi::c_uint);
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct hipMemLocation {
+    pub type_: hipMemLocationType,
+    pub id: ::core::ffi::c_int,
+}
+impl Default for hipMemLocation {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
 impl hipFunction_attribute {
     pub const HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: hipFunction_attribute =
         hipFunction_attribute(0);
@@ -1246,6 +1274,36 @@ pub struct ihipStream_t {
     _unused: [u8; 0],
 }
 pub type hipStream_t = *mut ihipStream_t;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct hipIpcMemHandle_st {
+    pub reserved: [::core::ffi::c_char; 64usize],
+}
+impl Default for hipIpcMemHandle_st {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub type hipIpcMemHandle_t = hipIpcMemHandle_st;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct hipIpcEventHandle_st {
+    pub reserved: [::core::ffi::c_char; 64usize],
+}
+impl Default for hipIpcEventHandle_st {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+pub type hipIpcEventHandle_t = hipIpcEventHandle_st;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct ihipModule_t {
@@ -1276,8 +1334,96 @@ impl hipLimit_t {
 #[repr(transparent)]
 #[derive(Debug, Copy, Clone, Hash, PartialEq, Eq)]
 pub struct hipLimit_t(pub ::core::ffi::c_uint);
+impl hipMemAccessFlags {
+    pub const hipMemAccessFlagsProtNone: hipMemAccessFlags = hipMemAccessFlags(0);
+    pub const hipMemAccessFlagsProtRead: hipMemAccessFlags = hipMemAccessFlags(1);
+    pub const hipMemAccessFlagsProtReadWrite: hipMemAccessFlags = hipMemAccessFlags(3);
+}
+#[repr(transparent)]
+#[derive(Debug, Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hipMemAccessFlags(pub ::core::ffi::c_uint);
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct hipMemAccessDesc {
+    pub location: hipMemLocation,
+    pub flags: hipMemAccessFlags,
+}
+impl Default for hipMemAccessDesc {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+impl hipMemAllocationType {
+    pub const hipMemAllocationTypeInvalid: hipMemAllocationType = hipMemAllocationType(0);
+    pub const hipMemAllocationTypePinned: hipMemAllocationType = hipMemAllocationType(1);
+    pub const hipMemAllocationTypeUncached: hipMemAllocationType = hipMemAllocationType(1073741824);
+    pub const hipMemAllocationTypeMax: hipMemAllocationType = hipMemAllocationType(2147483647);
+}
+#[repr(transparent)]
+#[derive(Debug, Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hipMemAllocationType(pub ::core::ffi::c_uint);
+impl hipMemAllocationHandleType {
+    pub const hipMemHandleTypeNone: hipMemAllocationHandleType = hipMemAllocationHandleType(0);
+    pub const hipMemHandleTypePosixFileDescriptor: hipMemAllocationHandleType =
+        hipMemAllocationHandleType(1);
+    pub const hipMemHandleTypeWin32: hipMemAllocationHandleType = hipMemAllocationHandleType(2);
+    pub const hipMemHandleTypeWin32Kmt: hipMemAllocationHandleType = hipMemAllocationHandleType(4);
+}
+#[repr(transparent)]
+#[derive(Debug, Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hipMemAllocationHandleType(pub ::core::ffi::c_uint);
 pub type hipHostFn_t =
     ::core::option::Option<unsafe extern "C" fn(userData: *mut ::core::ffi::c_void)>;
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct hipMemAllocationProp {
+    pub type_: hipMemAllocationType,
+    pub __bindgen_anon_1: hipMemAllocationProp__bindgen_ty_1,
+    pub location: hipMemLocation,
+    pub win32HandleMetaData: *mut ::core::ffi::c_void,
+    pub allocFlags: hipMemAllocationProp__bindgen_ty_2,
+}
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub union hipMemAllocationProp__bindgen_ty_1 {
+    pub requestedHandleType: hipMemAllocationHandleType,
+    pub requestedHandleTypes: hipMemAllocationHandleType,
+}
+impl Default for hipMemAllocationProp__bindgen_ty_1 {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Default, Copy, Clone)]
+pub struct hipMemAllocationProp__bindgen_ty_2 {
+    pub compressionType: ::core::ffi::c_uchar,
+    pub gpuDirectRDMACapable: ::core::ffi::c_uchar,
+    pub usage: ::core::ffi::c_ushort,
+}
+impl Default for hipMemAllocationProp {
+    fn default() -> Self {
+        let mut s = ::core::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::core::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct ihipMemGenericAllocationHandle {
+    _unused: [u8; 0],
+}
+pub type hipMemGenericAllocationHandle_t = *mut ihipMemGenericAllocationHandle;
 pub struct Hip {
     __library: ::libloading::Library,
     pub hipInit: unsafe extern "C" fn(flags: ::core::ffi::c_uint) -> hipError_t,
@@ -1299,6 +1445,20 @@ pub struct Hip {
     pub hipDeviceGetLimit:
         unsafe extern "C" fn(pValue: *mut usize, limit: hipLimit_t) -> hipError_t,
     pub hipDeviceSetLimit: unsafe extern "C" fn(limit: hipLimit_t, value: usize) -> hipError_t,
+    pub hipIpcGetMemHandle: unsafe extern "C" fn(
+        handle: *mut hipIpcMemHandle_t,
+        devPtr: *mut ::core::ffi::c_void,
+    ) -> hipError_t,
+    pub hipIpcOpenMemHandle: unsafe extern "C" fn(
+        devPtr: *mut *mut ::core::ffi::c_void,
+        handle: hipIpcMemHandle_t,
+        flags: ::core::ffi::c_uint,
+    ) -> hipError_t,
+    pub hipIpcCloseMemHandle: unsafe extern "C" fn(devPtr: *mut ::core::ffi::c_void) -> hipError_t,
+    pub hipIpcGetEventHandle:
+        unsafe extern "C" fn(handle: *mut hipIpcEventHandle_t, event: hipEvent_t) -> hipError_t,
+    pub hipIpcOpenEventHandle:
+        unsafe extern "C" fn(event: *mut hipEvent_t, handle: hipIpcEventHandle_t) -> hipError_t,
     pub hipGetErrorName: unsafe extern "C" fn(hip_error: hipError_t) -> *const ::core::ffi::c_char,
     pub hipGetErrorString: unsafe extern "C" fn(hipError: hipError_t) -> *const ::core::ffi::c_char,
     pub hipStreamCreateWithFlags:
@@ -1385,6 +1545,30 @@ pub struct Hip {
         stream: hipStream_t,
     ) -> hipError_t,
     pub hipMemGetInfo: unsafe extern "C" fn(free: *mut usize, total: *mut usize) -> hipError_t,
+    pub hipMemcpy2DAsync: unsafe extern "C" fn(
+        dst: *mut ::core::ffi::c_void,
+        dpitch: usize,
+        src: *const ::core::ffi::c_void,
+        spitch: usize,
+        width: usize,
+        height: usize,
+        kind: hipMemcpyKind,
+        stream: hipStream_t,
+    ) -> hipError_t,
+    pub hipMemGetAddressRange: unsafe extern "C" fn(
+        pbase: *mut hipDeviceptr_t,
+        psize: *mut usize,
+        dptr: hipDeviceptr_t,
+    ) -> hipError_t,
+    pub hipDeviceCanAccessPeer: unsafe extern "C" fn(
+        canAccessPeer: *mut ::core::ffi::c_int,
+        deviceId: ::core::ffi::c_int,
+        peerDeviceId: ::core::ffi::c_int,
+    ) -> hipError_t,
+    pub hipDeviceEnablePeerAccess: unsafe extern "C" fn(
+        peerDeviceId: ::core::ffi::c_int,
+        flags: ::core::ffi::c_uint,
+    ) -> hipError_t,
     pub hipModuleUnload: unsafe extern "C" fn(module: hipModule_t) -> hipError_t,
     pub hipModuleGetFunction: unsafe extern "C" fn(
         function: *mut hipFunction_t,
@@ -1418,6 +1602,36 @@ pub struct Hip {
         fn_: hipHostFn_t,
         userData: *mut ::core::ffi::c_void,
     ) -> hipError_t,
+    pub hipMemAddressFree:
+        unsafe extern "C" fn(devPtr: *mut ::core::ffi::c_void, size: usize) -> hipError_t,
+    pub hipMemAddressReserve: unsafe extern "C" fn(
+        ptr: *mut *mut ::core::ffi::c_void,
+        size: usize,
+        alignment: usize,
+        addr: *mut ::core::ffi::c_void,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t,
+    pub hipMemCreate: unsafe extern "C" fn(
+        handle: *mut hipMemGenericAllocationHandle_t,
+        size: usize,
+        prop: *const hipMemAllocationProp,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t,
+    pub hipMemMap: unsafe extern "C" fn(
+        ptr: *mut ::core::ffi::c_void,
+        size: usize,
+        offset: usize,
+        handle: hipMemGenericAllocationHandle_t,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t,
+    pub hipMemRelease: unsafe extern "C" fn(handle: hipMemGenericAllocationHandle_t) -> hipError_t,
+    pub hipMemSetAccess: unsafe extern "C" fn(
+        ptr: *mut ::core::ffi::c_void,
+        size: usize,
+        desc: *const hipMemAccessDesc,
+        count: usize,
+    ) -> hipError_t,
+    pub hipMemUnmap: unsafe extern "C" fn(ptr: *mut ::core::ffi::c_void, size: usize) -> hipError_t,
 }
 impl Hip {
     pub unsafe fn new<P>(path: P) -> Result<Self, ::libloading::Error>
@@ -1446,6 +1660,16 @@ impl Hip {
             unsafe { __library.get(b"hipGetDevicePropertiesR0600\0") }.map(|sym| *sym)?;
         let hipDeviceGetLimit = unsafe { __library.get(b"hipDeviceGetLimit\0") }.map(|sym| *sym)?;
         let hipDeviceSetLimit = unsafe { __library.get(b"hipDeviceSetLimit\0") }.map(|sym| *sym)?;
+        let hipIpcGetMemHandle =
+            unsafe { __library.get(b"hipIpcGetMemHandle\0") }.map(|sym| *sym)?;
+        let hipIpcOpenMemHandle =
+            unsafe { __library.get(b"hipIpcOpenMemHandle\0") }.map(|sym| *sym)?;
+        let hipIpcCloseMemHandle =
+            unsafe { __library.get(b"hipIpcCloseMemHandle\0") }.map(|sym| *sym)?;
+        let hipIpcGetEventHandle =
+            unsafe { __library.get(b"hipIpcGetEventHandle\0") }.map(|sym| *sym)?;
+        let hipIpcOpenEventHandle =
+            unsafe { __library.get(b"hipIpcOpenEventHandle\0") }.map(|sym| *sym)?;
         let hipGetErrorName = unsafe { __library.get(b"hipGetErrorName\0") }.map(|sym| *sym)?;
         let hipGetErrorString = unsafe { __library.get(b"hipGetErrorString\0") }.map(|sym| *sym)?;
         let hipStreamCreateWithFlags =
@@ -1484,6 +1708,13 @@ impl Hip {
         let hipMemsetD16Async = unsafe { __library.get(b"hipMemsetD16Async\0") }.map(|sym| *sym)?;
         let hipMemsetD32Async = unsafe { __library.get(b"hipMemsetD32Async\0") }.map(|sym| *sym)?;
         let hipMemGetInfo = unsafe { __library.get(b"hipMemGetInfo\0") }.map(|sym| *sym)?;
+        let hipMemcpy2DAsync = unsafe { __library.get(b"hipMemcpy2DAsync\0") }.map(|sym| *sym)?;
+        let hipMemGetAddressRange =
+            unsafe { __library.get(b"hipMemGetAddressRange\0") }.map(|sym| *sym)?;
+        let hipDeviceCanAccessPeer =
+            unsafe { __library.get(b"hipDeviceCanAccessPeer\0") }.map(|sym| *sym)?;
+        let hipDeviceEnablePeerAccess =
+            unsafe { __library.get(b"hipDeviceEnablePeerAccess\0") }.map(|sym| *sym)?;
         let hipModuleUnload = unsafe { __library.get(b"hipModuleUnload\0") }.map(|sym| *sym)?;
         let hipModuleGetFunction =
             unsafe { __library.get(b"hipModuleGetFunction\0") }.map(|sym| *sym)?;
@@ -1493,6 +1724,14 @@ impl Hip {
         let hipModuleLaunchKernel =
             unsafe { __library.get(b"hipModuleLaunchKernel\0") }.map(|sym| *sym)?;
         let hipLaunchHostFunc = unsafe { __library.get(b"hipLaunchHostFunc\0") }.map(|sym| *sym)?;
+        let hipMemAddressFree = unsafe { __library.get(b"hipMemAddressFree\0") }.map(|sym| *sym)?;
+        let hipMemAddressReserve =
+            unsafe { __library.get(b"hipMemAddressReserve\0") }.map(|sym| *sym)?;
+        let hipMemCreate = unsafe { __library.get(b"hipMemCreate\0") }.map(|sym| *sym)?;
+        let hipMemMap = unsafe { __library.get(b"hipMemMap\0") }.map(|sym| *sym)?;
+        let hipMemRelease = unsafe { __library.get(b"hipMemRelease\0") }.map(|sym| *sym)?;
+        let hipMemSetAccess = unsafe { __library.get(b"hipMemSetAccess\0") }.map(|sym| *sym)?;
+        let hipMemUnmap = unsafe { __library.get(b"hipMemUnmap\0") }.map(|sym| *sym)?;
         Ok(Hip {
             __library,
             hipInit,
@@ -1505,6 +1744,11 @@ impl Hip {
             hipGetDevicePropertiesR0600,
             hipDeviceGetLimit,
             hipDeviceSetLimit,
+            hipIpcGetMemHandle,
+            hipIpcOpenMemHandle,
+            hipIpcCloseMemHandle,
+            hipIpcGetEventHandle,
+            hipIpcOpenEventHandle,
             hipGetErrorName,
             hipGetErrorString,
             hipStreamCreateWithFlags,
@@ -1534,12 +1778,23 @@ impl Hip {
             hipMemsetD16Async,
             hipMemsetD32Async,
             hipMemGetInfo,
+            hipMemcpy2DAsync,
+            hipMemGetAddressRange,
+            hipDeviceCanAccessPeer,
+            hipDeviceEnablePeerAccess,
             hipModuleUnload,
             hipModuleGetFunction,
             hipFuncGetAttribute,
             hipModuleLoadData,
             hipModuleLaunchKernel,
             hipLaunchHostFunc,
+            hipMemAddressFree,
+            hipMemAddressReserve,
+            hipMemCreate,
+            hipMemMap,
+            hipMemRelease,
+            hipMemSetAccess,
+            hipMemUnmap,
         })
     }
     #[must_use]
@@ -1593,6 +1848,43 @@ impl Hip {
     #[must_use]
     pub unsafe fn hipDeviceSetLimit(&self, limit: hipLimit_t, value: usize) -> hipError_t {
         unsafe { (self.hipDeviceSetLimit)(limit, value) }
+    }
+    #[must_use]
+    pub unsafe fn hipIpcGetMemHandle(
+        &self,
+        handle: *mut hipIpcMemHandle_t,
+        devPtr: *mut ::core::ffi::c_void,
+    ) -> hipError_t {
+        unsafe { (self.hipIpcGetMemHandle)(handle, devPtr) }
+    }
+    #[must_use]
+    pub unsafe fn hipIpcOpenMemHandle(
+        &self,
+        devPtr: *mut *mut ::core::ffi::c_void,
+        handle: hipIpcMemHandle_t,
+        flags: ::core::ffi::c_uint,
+    ) -> hipError_t {
+        unsafe { (self.hipIpcOpenMemHandle)(devPtr, handle, flags) }
+    }
+    #[must_use]
+    pub unsafe fn hipIpcCloseMemHandle(&self, devPtr: *mut ::core::ffi::c_void) -> hipError_t {
+        unsafe { (self.hipIpcCloseMemHandle)(devPtr) }
+    }
+    #[must_use]
+    pub unsafe fn hipIpcGetEventHandle(
+        &self,
+        handle: *mut hipIpcEventHandle_t,
+        event: hipEvent_t,
+    ) -> hipError_t {
+        unsafe { (self.hipIpcGetEventHandle)(handle, event) }
+    }
+    #[must_use]
+    pub unsafe fn hipIpcOpenEventHandle(
+        &self,
+        event: *mut hipEvent_t,
+        handle: hipIpcEventHandle_t,
+    ) -> hipError_t {
+        unsafe { (self.hipIpcOpenEventHandle)(event, handle) }
     }
     pub unsafe fn hipGetErrorName(&self, hip_error: hipError_t) -> *const ::core::ffi::c_char {
         unsafe { (self.hipGetErrorName)(hip_error) }
@@ -1787,6 +2079,46 @@ impl Hip {
         unsafe { (self.hipMemGetInfo)(free, total) }
     }
     #[must_use]
+    pub unsafe fn hipMemcpy2DAsync(
+        &self,
+        dst: *mut ::core::ffi::c_void,
+        dpitch: usize,
+        src: *const ::core::ffi::c_void,
+        spitch: usize,
+        width: usize,
+        height: usize,
+        kind: hipMemcpyKind,
+        stream: hipStream_t,
+    ) -> hipError_t {
+        unsafe { (self.hipMemcpy2DAsync)(dst, dpitch, src, spitch, width, height, kind, stream) }
+    }
+    #[must_use]
+    pub unsafe fn hipMemGetAddressRange(
+        &self,
+        pbase: *mut hipDeviceptr_t,
+        psize: *mut usize,
+        dptr: hipDeviceptr_t,
+    ) -> hipError_t {
+        unsafe { (self.hipMemGetAddressRange)(pbase, psize, dptr) }
+    }
+    #[must_use]
+    pub unsafe fn hipDeviceCanAccessPeer(
+        &self,
+        canAccessPeer: *mut ::core::ffi::c_int,
+        deviceId: ::core::ffi::c_int,
+        peerDeviceId: ::core::ffi::c_int,
+    ) -> hipError_t {
+        unsafe { (self.hipDeviceCanAccessPeer)(canAccessPeer, deviceId, peerDeviceId) }
+    }
+    #[must_use]
+    pub unsafe fn hipDeviceEnablePeerAccess(
+        &self,
+        peerDeviceId: ::core::ffi::c_int,
+        flags: ::core::ffi::c_uint,
+    ) -> hipError_t {
+        unsafe { (self.hipDeviceEnablePeerAccess)(peerDeviceId, flags) }
+    }
+    #[must_use]
     pub unsafe fn hipModuleUnload(&self, module: hipModule_t) -> hipError_t {
         unsafe { (self.hipModuleUnload)(module) }
     }
@@ -1855,5 +2187,63 @@ impl Hip {
         userData: *mut ::core::ffi::c_void,
     ) -> hipError_t {
         unsafe { (self.hipLaunchHostFunc)(stream, fn_, userData) }
+    }
+    #[must_use]
+    pub unsafe fn hipMemAddressFree(
+        &self,
+        devPtr: *mut ::core::ffi::c_void,
+        size: usize,
+    ) -> hipError_t {
+        unsafe { (self.hipMemAddressFree)(devPtr, size) }
+    }
+    #[must_use]
+    pub unsafe fn hipMemAddressReserve(
+        &self,
+        ptr: *mut *mut ::core::ffi::c_void,
+        size: usize,
+        alignment: usize,
+        addr: *mut ::core::ffi::c_void,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t {
+        unsafe { (self.hipMemAddressReserve)(ptr, size, alignment, addr, flags) }
+    }
+    #[must_use]
+    pub unsafe fn hipMemCreate(
+        &self,
+        handle: *mut hipMemGenericAllocationHandle_t,
+        size: usize,
+        prop: *const hipMemAllocationProp,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t {
+        unsafe { (self.hipMemCreate)(handle, size, prop, flags) }
+    }
+    #[must_use]
+    pub unsafe fn hipMemMap(
+        &self,
+        ptr: *mut ::core::ffi::c_void,
+        size: usize,
+        offset: usize,
+        handle: hipMemGenericAllocationHandle_t,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t {
+        unsafe { (self.hipMemMap)(ptr, size, offset, handle, flags) }
+    }
+    #[must_use]
+    pub unsafe fn hipMemRelease(&self, handle: hipMemGenericAllocationHandle_t) -> hipError_t {
+        unsafe { (self.hipMemRelease)(handle) }
+    }
+    #[must_use]
+    pub unsafe fn hipMemSetAccess(
+        &self,
+        ptr: *mut ::core::ffi::c_void,
+        size: usize,
+        desc: *const hipMemAccessDesc,
+        count: usize,
+    ) -> hipError_t {
+        unsafe { (self.hipMemSetAccess)(ptr, size, desc, count) }
+    }
+    #[must_use]
+    pub unsafe fn hipMemUnmap(&self, ptr: *mut ::core::ffi::c_void, size: usize) -> hipError_t {
+        unsafe { (self.hipMemUnmap)(ptr, size) }
     }
 }

@@ -75,6 +75,21 @@ extern "C" fn hipDeviceSetLimit(limit: hipLimit_t, value: usize) -> hipError_t {
     })
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn hipDeviceCanAccessPeer(can: Out<i32>, ordinal: i32, peer: i32) -> hipError_t {
+    answer(can, |runtime| {
+        Ok((runtime.device(ordinal)?.ordinal != runtime.device(peer)?.ordinal).into())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipDeviceEnablePeerAccess(peer: i32, flags: u32) -> hipError_t {
+    call(|runtime| {
+        check_flags(flags, 0)?;
+        runtime.current_device().enable_peer(runtime.device(peer)?)
+    })
+}
+
 /// The other limits belong to the heap and to `printf`, which no kernel gets.
 fn check_limit(limit: hipLimit_t) -> Result<()> {
     match limit {

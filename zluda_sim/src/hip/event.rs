@@ -1,15 +1,27 @@
 //! Events.
 
-use hip_sys::{hipError_t, hipEvent_t, hipEventBlockingSync, hipEventDisableTiming, hipStream_t};
+use hip_sys::{
+    hipError_t, hipEvent_t, hipEventBlockingSync, hipEventDisableTiming, hipEventInterprocess,
+    hipStream_t,
+};
 
 use super::{Out, answer, call, check_flags, find_stream, handle};
-use crate::runtime::Event;
+use crate::runtime::{Event, SharedEvent};
 
 #[unsafe(no_mangle)]
 extern "C" fn hipEventCreateWithFlags(event: Out<hipEvent_t>, flags: u32) -> hipError_t {
     answer(event, |runtime| {
-        check_flags(flags, hipEventBlockingSync | hipEventDisableTiming)?;
-        let event = Event::new(runtime.current_device(), flags & hipEventDisableTiming == 0);
+        let (device, timed) = (runtime.current_device(), flags & hipEventDisableTiming == 0);
+        let allowed = if timed {
+            0
+        } else {
+            hipEventDisableTiming | hipEventInterprocess
+        };
+        check_flags(flags, hipEventBlockingSync | allowed)?;
+        let event = match flags & hipEventInterprocess {
+            0 => Event::new(device, timed),
+            _ => Event::interprocess(device, SharedEvent::create()?),
+        };
         Ok(handle(runtime.events.insert(event.into())))
     })
 }
@@ -31,12 +43,24 @@ extern "C" fn hipEventRecord(event: hipEvent_t, stream: hipStream_t) -> hipError
 
 #[unsafe(no_mangle)]
 extern "C" fn hipEventQuery(event: hipEvent_t) -> hipError_t {
-    call(|runtime| runtime.query(runtime.events.get(event.addr())?.point()))
+    call(|runtime| {
+        let event = runtime.events.get(event.addr())?;
+        match &event.shared {
+            Some(shared) => shared.query(),
+            None => runtime.query(event.point()),
+        }
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn hipEventSynchronize(event: hipEvent_t) -> hipError_t {
-    call(|runtime| runtime.wait(runtime.events.get(event.addr())?.point()))
+    call(|runtime| {
+        let event = runtime.events.get(event.addr())?;
+        match &event.shared {
+            Some(shared) => shared.synchronize(),
+            None => runtime.wait(event.point()),
+        }
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -7,7 +7,7 @@ use hip_sys::*;
 use super::{Out, answer, call, check_flags, find_stream};
 use crate::{
     memory::Kind,
-    runtime::{Device, Error, Result},
+    runtime::{Device, Error, Result, Rows},
 };
 
 type Pointer = *mut c_void;
@@ -39,6 +39,23 @@ extern "C" fn hipMemGetInfo(free: Out<usize>, total: Out<usize>) -> hipError_t {
             .ok_or(Error::INVALID_VALUE)?
             .write(Device::MEMORY_BYTES);
         Ok(runtime.current_device().free_bytes())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipMemGetAddressRange(
+    start: Out<Pointer>,
+    bytes: Out<usize>,
+    pointer: Pointer,
+) -> hipError_t {
+    answer(start, |runtime| {
+        let region = runtime
+            .region_of(address(pointer))
+            .ok_or(hipError_t::hipErrorNotFound)?;
+        bytes
+            .ok_or(Error::INVALID_VALUE)?
+            .write(region.len as usize);
+        Ok(ptr::with_exposed_provenance_mut(region.address as usize))
     })
 }
 
@@ -130,7 +147,7 @@ unsafe extern "C" fn hipMemcpy(
     kind: hipMemcpyKind,
 ) -> hipError_t {
     // SAFETY: the same contract.
-    unsafe { copy(to, from, bytes, kind, None) }
+    unsafe { copy(to, from, Rows::one(bytes), kind, None) }
 }
 
 #[unsafe(no_mangle)]
@@ -142,17 +159,42 @@ unsafe extern "C" fn hipMemcpyAsync(
     stream: hipStream_t,
 ) -> hipError_t {
     // SAFETY: the same contract.
-    unsafe { copy(to, from, bytes, kind, Some(stream)) }
+    unsafe { copy(to, from, Rows::one(bytes), kind, Some(stream)) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn hipMemcpy2DAsync(
+    to: Pointer,
+    to_pitch: usize,
+    from: *const c_void,
+    from_pitch: usize,
+    width: usize,
+    height: usize,
+    kind: hipMemcpyKind,
+    stream: hipStream_t,
+) -> hipError_t {
+    let allowed = width.max(1)..i32::MAX as usize;
+    if !(allowed.contains(&to_pitch) && allowed.contains(&from_pitch)) {
+        return hipError_t::hipErrorInvalidPitchValue;
+    }
+    let rows = Rows {
+        width,
+        height,
+        to_pitch,
+        from_pitch,
+    };
+    // SAFETY: the same contract.
+    unsafe { copy(to, from, rows, kind, Some(stream)) }
 }
 
 /// As in HIP, the addresses decide the direction, and `kind` only has to be one.
 ///
 /// # Safety
-/// An address that HIP does not know must be host memory that is valid for `bytes`.
+/// An address that HIP does not know must be host memory that is valid for `rows`.
 unsafe fn copy(
     to: Pointer,
     from: *const c_void,
-    bytes: usize,
+    rows: Rows,
     kind: hipMemcpyKind,
     stream: Option<hipStream_t>,
 ) -> hipError_t {
@@ -162,7 +204,7 @@ unsafe fn copy(
         }
         let queue = find_stream(runtime, stream.unwrap_or_default())?;
         // SAFETY: the same contract.
-        unsafe { runtime.copy(&queue, address(to), address(from), bytes, stream.is_none()) }
+        unsafe { runtime.copy(&queue, address(to), address(from), rows, stream.is_none()) }
     })
 }
 

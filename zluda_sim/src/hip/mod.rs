@@ -8,10 +8,12 @@
 mod device;
 mod errors;
 mod event;
+mod ipc;
 mod memory;
 mod module;
 mod properties;
 mod stream;
+mod virtual_memory;
 
 use std::{
     mem::MaybeUninit,

@@ -20,9 +20,9 @@ pub fn of(device: &Device) -> hipDeviceProp_tR0600 {
         name: text(&format!("Software GPU ({})", processor.name)),
         gcnArchName: text(processor.name),
         uuid: hipUUID {
-            bytes: text(&format!("zluda-sim-{:06}", device.ordinal)),
+            bytes: text(&format!("zluda-sim-{:06}", device.slot)),
         },
-        pciBusID: device.ordinal as i32 + 1,
+        pciBusID: device.slot as i32 + 1,
         major: processor.version.0,
         minor: processor.version.1,
         multiProcessorCount: Processor::MULTIPROCESSORS as i32,
@@ -69,8 +69,8 @@ pub fn attribute(device: &Device, attribute: Attribute) -> Option<i32> {
     let all = of(device);
     Some(match attribute {
         Attribute::hipDeviceAttributeWallClockRate => clock::REAL_TIME_KHZ as i32,
-        Attribute::hipDeviceAttributeVirtualMemoryManagementSupported
-        | Attribute::hipDeviceAttributeCanUseStreamWaitValue
+        Attribute::hipDeviceAttributeVirtualMemoryManagementSupported => 1,
+        Attribute::hipDeviceAttributeCanUseStreamWaitValue
         | Attribute::hipDeviceAttributeImageSupport => 0,
         Attribute::hipDeviceAttributeAsyncEngineCount => all.asyncEngineCount,
         Attribute::hipDeviceAttributeCanMapHostMemory => all.canMapHostMemory,

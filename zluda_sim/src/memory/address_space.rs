@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use parking_lot::RwLock;
 
-use super::Buffer;
+use super::{Buffer, Devices, Pages, SharedName, SharedPages};
 
 /// Device addresses come from a range where the host maps nothing, so that a host which
 /// dereferences one fails as it would with a discrete GPU.
@@ -15,6 +15,16 @@ const PAGE: u64 = 4096;
 pub enum Kind {
     Device {
         ordinal: usize,
+    },
+    /// Another process's device memory.
+    Imported {
+        ordinal: usize,
+    },
+    /// Part of a reserved range. Where nothing is mapped, no device has any right.
+    Virtual {
+        ordinal: usize,
+        readers: Devices,
+        writers: Devices,
     },
     Pinned {
         fine_grained: bool,
@@ -32,8 +42,15 @@ pub struct Region {
     pub len: u64,
     pub kind: Kind,
     host: usize,
-    /// Absent where the memory is the program's own.
-    _storage: Option<Buffer>,
+    storage: Storage,
+}
+
+/// What keeps a region's bytes alive.
+enum Storage {
+    Program,
+    Heap { _buffer: Buffer },
+    Reservation { _pages: Arc<Pages> },
+    Shared(SharedPages),
 }
 
 impl Region {
@@ -44,7 +61,40 @@ impl Region {
             len,
             kind,
             host,
-            _storage: Some(storage),
+            storage: Storage::Heap { _buffer: storage },
+        }
+    }
+
+    pub fn shared(address: u64, shared: SharedPages, kind: Kind) -> Self {
+        let (host, len) = (
+            shared.pages.start().expose_provenance(),
+            shared.pages.len() as u64,
+        );
+        Self {
+            address,
+            len,
+            kind,
+            host,
+            storage: Storage::Shared(shared),
+        }
+    }
+
+    /// The `part` of a reservation that starts at `base`, and that the host keeps in `pages`.
+    pub fn reserved(base: u64, pages: Arc<Pages>, part: Range<usize>, kind: Kind) -> Self {
+        assert!(part.end <= pages.len());
+        Self {
+            address: base + part.start as u64,
+            len: part.len() as u64,
+            kind,
+            host: pages.start().expose_provenance() + part.start,
+            storage: Storage::Reservation { _pages: pages },
+        }
+    }
+
+    pub fn shared_name(&self) -> Option<SharedName> {
+        match &self.storage {
+            Storage::Shared(shared) => Some(shared.name),
+            _ => None,
         }
     }
 
@@ -57,7 +107,7 @@ impl Region {
             len,
             kind: Kind::Registered,
             host,
-            _storage: None,
+            storage: Storage::Program,
         }
     }
 
@@ -137,6 +187,17 @@ impl AddressSpace {
             .regions
             .insert(region.address, region.clone());
         region
+    }
+
+    /// Swaps the regions that start in `range` for `regions`, with no moment in between.
+    pub fn replace(&self, range: Range<u64>, regions: impl IntoIterator<Item = Region>) {
+        let table = &mut self.0.write().regions;
+        table.extract_if(range, |_, _| true).for_each(drop);
+        table.extend(
+            regions
+                .into_iter()
+                .map(|region| (region.address, Arc::new(region))),
+        );
     }
 
     pub fn remove(&self, address: u64) -> Option<Arc<Region>> {

@@ -3,6 +3,8 @@
 mod address_space;
 mod buffer;
 mod bus;
+mod pages;
+mod rights;
 mod view;
 
 use std::fmt;
@@ -10,6 +12,8 @@ use std::fmt;
 pub use address_space::{AddressSpace, Kind, Region};
 pub use buffer::Buffer;
 pub use bus::{Bus, Scratch, Unit};
+pub use pages::{Pages, SharedName, SharedPages};
+pub use rights::{Accessor, Devices};
 pub use view::GlobalView;
 
 /// Flat addresses that share their upper half with this one lie in LDS.

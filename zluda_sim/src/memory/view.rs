@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Access, AddressSpace, Intent, Region};
+use super::{Access, Accessor, AddressSpace, Intent, Region};
 
 /// What the access path needs of a region, without a pointer to follow.
 #[derive(Clone, Copy, Default)]
@@ -35,6 +35,7 @@ impl Window {
 /// Keeps every region that it has shown alive, and takes no lock to show one again.
 pub struct GlobalView<'a> {
     space: &'a AddressSpace,
+    accessor: Accessor,
     seen: BTreeMap<u64, Arc<Region>>,
     recent: [Window; 8],
     oldest: usize,
@@ -42,13 +43,18 @@ pub struct GlobalView<'a> {
 
 impl<'a> GlobalView<'a> {
     /// A view of `space` and of the regions that only this launch has.
-    pub fn new(space: &'a AddressSpace, launch_regions: &[Arc<Region>]) -> Self {
+    pub fn new(
+        space: &'a AddressSpace,
+        accessor: Accessor,
+        launch_regions: &[Arc<Region>],
+    ) -> Self {
         let seen = launch_regions
             .iter()
             .map(|region| (region.address, region.clone()))
             .collect();
         Self {
             space,
+            accessor,
             seen,
             recent: Default::default(),
             oldest: 0,
@@ -69,16 +75,24 @@ impl<'a> GlobalView<'a> {
         let region = match self.seen_at_or_below(address) {
             Some(region) if region.contains(address) => region,
             _ => {
-                let region = self.space.find(address)?;
-                self.seen.entry(region.address).or_insert(region)
+                let region = self
+                    .space
+                    .find(address)
+                    .filter(|region| self.accessor.reads(region))?;
+                // A reserved range grows in place, and its new region holds the same host pages.
+                let seen = self.seen.entry(region.address).or_insert(region.clone());
+                if seen.host_address() == region.host_address() {
+                    *seen = region;
+                }
+                seen
             }
         };
         let window = Window {
             address: region.address,
             len: region.len,
             host: region.host_address(),
-            writable: region.is_writable(),
-            fine_grained: region.is_fine_grained(),
+            writable: self.accessor.writes(region),
+            fine_grained: region.is_fine_grained() || self.accessor.is_remote(region),
         };
         self.recent[self.oldest] = window;
         self.oldest = (self.oldest + 1) % self.recent.len();
@@ -105,6 +119,12 @@ impl<'a> GlobalView<'a> {
             .flatten()
             .max_by_key(|region| region.address)
         {
+            Some(region) if region.contains(address) && !self.accessor.reads(&region) => {
+                format!(
+                    "to which device {} has not been given access",
+                    self.accessor.ordinal
+                )
+            }
             Some(region) if address - region.address < region.len + NEAR => format!(
                 "which ends {} bytes past the {}-byte allocation at {:#x}",
                 address + u64::from(access.bytes) - region.address - region.len,

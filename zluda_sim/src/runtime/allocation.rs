@@ -101,6 +101,10 @@ impl Runtime {
         Ok(())
     }
 
+    pub fn region_of(&self, address: u64) -> Option<Arc<Region>> {
+        self.space.find(address)
+    }
+
     /// The region that devices know a host address by, and the address that they use.
     pub fn mapping_of(&self, host: u64) -> Option<(Arc<Region>, u64)> {
         if let Some(region) = self.space.find(host) {
@@ -111,7 +115,7 @@ impl Runtime {
         (host - start < region.len).then(|| (region.clone(), region.address + (host - start)))
     }
 
-    fn wait_for_all_devices(&self) -> Result<()> {
+    pub(super) fn wait_for_all_devices(&self) -> Result<()> {
         self.wait(self.devices.iter().flat_map(|device| device.end()))
     }
 }

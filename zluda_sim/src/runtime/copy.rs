@@ -2,8 +2,37 @@
 
 use std::{ptr, sync::Arc};
 
+use hip_sys::hipError_t;
+
 use super::{Error, Result, Runtime, Stream};
 use crate::memory::{AddressSpace, Kind, Region};
+
+/// The shape of a copy, in bytes.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    pub width: usize,
+    pub height: usize,
+    pub to_pitch: usize,
+    pub from_pitch: usize,
+}
+
+impl Rows {
+    pub fn one(width: usize) -> Self {
+        Self {
+            width,
+            height: 1,
+            to_pitch: 0,
+            from_pitch: 0,
+        }
+    }
+
+    /// From the first byte to the last. No allocation holds a length that saturates.
+    fn len(self, pitch: usize) -> usize {
+        pitch
+            .saturating_mul(self.height - 1)
+            .saturating_add(self.width)
+    }
+}
 
 /// One side of a copy or fill.
 struct Span {
@@ -18,9 +47,25 @@ impl Span {
     }
 
     fn is_on_device(&self) -> bool {
-        self.region
-            .as_ref()
-            .is_some_and(|region| matches!(region.kind, Kind::Device { .. }))
+        self.region.as_ref().is_some_and(|region| {
+            matches!(
+                region.kind,
+                Kind::Device { .. } | Kind::Imported { .. } | Kind::Virtual { .. }
+            )
+        })
+    }
+
+    /// A copy reaches a peer's memory unasked, but needs a right to virtual memory.
+    fn check_right(&self, has_right: impl FnOnce(&Region) -> bool) -> Result<()> {
+        match &self.region {
+            Some(region) if matches!(region.kind, Kind::Virtual { .. }) && !has_right(region) => {
+                Err(Error::explained(
+                    hipError_t::hipErrorUnknown,
+                    "a copy or fill lacks the right to its virtual memory",
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -29,19 +74,22 @@ impl Runtime {
     /// even if it is `synchronous`.
     ///
     /// # Safety
-    /// An address that HIP does not know must be host memory that is valid for `bytes`.
+    /// An address that HIP does not know must be host memory that is valid for `rows`.
     pub unsafe fn copy(
         &self,
         stream: &Stream,
         to: u64,
         from: u64,
-        bytes: usize,
+        rows: Rows,
         synchronous: bool,
     ) -> Result<()> {
-        if bytes == 0 {
+        if rows.width == 0 || rows.height == 0 {
             return Ok(());
         }
-        let (to, from) = (self.span(to, bytes)?, self.span(from, bytes)?);
+        let to = self.span(to, rows.len(rows.to_pitch))?;
+        let from = self.span(from, rows.len(rows.from_pitch))?;
+        to.check_right(|region| stream.device.accessor().writes(region))?;
+        from.check_right(|region| stream.device.accessor().reads(region))?;
         let pageable = to.region.is_none() || from.region.is_none();
         let blocks = pageable || (synchronous && !(to.is_on_device() && from.is_on_device()));
         if blocks {
@@ -49,8 +97,12 @@ impl Runtime {
             self.wait([])?;
         }
         let done = stream.submit(move || {
-            // SAFETY: a region holds its span, and pageable memory is valid until we return.
-            unsafe { ptr::copy(from.start(), to.start(), bytes) };
+            for y in 0..rows.height {
+                let to = to.start().wrapping_add(y * rows.to_pitch);
+                let from = from.start().wrapping_add(y * rows.from_pitch);
+                // SAFETY: a region holds its span, and pageable memory is valid until we return.
+                unsafe { ptr::copy(from, to, rows.width) };
+            }
             Ok(())
         })?;
         if blocks { self.wait([done]) } else { Ok(()) }
@@ -70,6 +122,7 @@ impl Runtime {
         if to.region.is_none() {
             return Err(Error::INVALID_VALUE);
         }
+        to.check_right(|region| stream.device.accessor().writes(region))?;
         stream.submit(move || {
             let start = to.start().cast::<[u8; SIZE]>();
             for index in 0..count {

@@ -13,7 +13,10 @@ use llvm_zluda::{Disassembler, Target};
 use parking_lot::Mutex;
 
 use super::{Error, Result, Runtime, stream::Timeline};
-use crate::processor::Processor;
+use crate::{
+    memory::{Accessor, Devices},
+    processor::Processor,
+};
 
 thread_local! {
     static CURRENT: Cell<usize> = const { Cell::new(0) };
@@ -21,11 +24,14 @@ thread_local! {
 
 pub struct Device {
     pub ordinal: usize,
+    /// The place in `ZLUDA_SIM_DEVICES`, which is the same however many devices are visible.
+    pub slot: usize,
     pub processor: &'static Processor,
     target: &'static Target,
     disassembler: OnceLock<Arc<Mutex<Disassembler>>>,
     stack_limit: AtomicU32,
     allocated: AtomicUsize,
+    peers: Mutex<Devices>,
     pub(super) timeline: Mutex<Timeline>,
 }
 
@@ -33,7 +39,7 @@ impl Device {
     /// The host backs only the pages that are touched.
     pub const MEMORY_BYTES: usize = 8 << 30;
 
-    pub(super) fn new(ordinal: usize, name: &str) -> Result<Self> {
+    pub(super) fn new(ordinal: usize, slot: usize, name: &str) -> Result<Self> {
         let processor = Processor::all()
             .iter()
             .find(|processor| processor.name == name);
@@ -50,6 +56,8 @@ impl Device {
         };
         Ok(Self {
             ordinal,
+            slot,
+            peers: Mutex::default(),
             processor,
             target,
             disassembler: OnceLock::new(),
@@ -95,6 +103,26 @@ impl Device {
 
     pub(super) fn refund(&self, bytes: usize) {
         self.allocated.fetch_sub(bytes, Relaxed);
+    }
+
+    pub fn accessor(&self) -> Accessor {
+        Accessor {
+            ordinal: self.ordinal,
+            peers: *self.peers.lock(),
+        }
+    }
+
+    /// Lets this device's later kernels reach the memory of `peer`.
+    pub fn enable_peer(&self, peer: &Self) -> Result<()> {
+        let mut peers = self.peers.lock();
+        if peer.ordinal == self.ordinal {
+            return Err(hipError_t::hipErrorInvalidDevice.into());
+        }
+        if peers.contains(peer.ordinal) {
+            return Err(hipError_t::hipErrorPeerAccessAlreadyEnabled.into());
+        }
+        peers.set(peer.ordinal, true);
+        Ok(())
     }
 
     pub fn make_current(&self) {

@@ -8,11 +8,13 @@ use std::{
 use hip_sys::hipError_t;
 use parking_lot::Mutex;
 
-use super::{Device, Error, Result, Stream, queue::Point};
+use super::{Device, Error, Result, SharedEvent, Stream, queue::Point};
 
 pub struct Event {
     device: &'static Device,
     timed: bool,
+    /// Takes the place of `record` in an event that other processes can use.
+    pub shared: Option<Arc<SharedEvent>>,
     record: Mutex<Option<Record>>,
 }
 
@@ -26,7 +28,15 @@ impl Event {
         Self {
             device,
             timed,
+            shared: None,
             record: Mutex::default(),
+        }
+    }
+
+    pub fn interprocess(device: &'static Device, shared: SharedEvent) -> Self {
+        Self {
+            shared: Some(shared.into()),
+            ..Self::new(device, false)
         }
     }
 
@@ -34,6 +44,9 @@ impl Event {
         if stream.device.ordinal != self.device.ordinal {
             let reason = "an event is recorded in another device's stream";
             return Err(Error::explained(hipError_t::hipErrorInvalidHandle, reason));
+        }
+        if let Some(shared) = &self.shared {
+            return shared.record(stream);
         }
         let time = Arc::new(OnceLock::new());
         let stamp = time.clone();
@@ -55,6 +68,10 @@ impl Event {
 
     /// Makes later work in `stream` follow the present record.
     pub fn hold_up(&self, stream: &Stream) -> Result<()> {
+        // HIP 6 blocks the caller, and not the stream.
+        if let Some(shared) = &self.shared {
+            return shared.synchronize();
+        }
         stream.submit_after(self.point(), || Ok(())).map(drop)
     }
 

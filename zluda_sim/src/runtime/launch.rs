@@ -67,6 +67,7 @@ impl Function {
                 &self.packet(shape, lds_bytes, scratch_bytes),
             )?,
             arguments: read_only(ARGUMENTS_ADDRESS, &self.argument_segment(shape, arguments)?)?,
+            accessor: self.device.accessor(),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
         };
         stream

@@ -6,25 +6,33 @@ mod device;
 mod error;
 mod event;
 mod handles;
+mod ipc;
 mod launch;
 mod module;
 mod queue;
 mod stream;
+mod virtual_memory;
 
 use std::sync::{LazyLock, OnceLock};
 
 use hip_sys::{hipError_t, sim::Counters};
 use parking_lot::Mutex;
 
+pub use copy::Rows;
 pub use device::Device;
 pub use error::{Error, Result, report};
 pub use event::Event;
+pub use ipc::SharedEvent;
 pub use launch::{Arguments, Shape};
 pub use module::{Function, Module};
 pub use queue::run_callback;
 pub use stream::{PRIORITIES, Stream};
+pub use virtual_memory::Physical;
 
-use crate::{memory::AddressSpace, settings};
+use crate::{
+    memory::{AddressSpace, Devices},
+    settings,
+};
 use handles::Handles;
 
 /// The state of the whole process. It is never dropped, so it answers during exit handlers.
@@ -34,9 +42,11 @@ pub struct Runtime {
     pub events: Handles<Event>,
     pub modules: Handles<Module>,
     pub functions: Handles<Function>,
+    pub physical: Handles<Physical>,
     pub counters: Mutex<Counters>,
     space: AddressSpace,
     registrations: allocation::Registrations,
+    reservations: virtual_memory::Reservations,
     /// The first fault of any kernel. As in HIP 7, nothing works after it.
     fault: OnceLock<hipError_t>,
 }
@@ -48,12 +58,19 @@ impl Runtime {
     }
 
     fn new() -> Result<Self> {
-        let names = settings::get().devices.split(',').map(str::trim);
+        let names: Vec<_> = settings::get().devices.split(',').map(str::trim).collect();
+        let slots = visible_slots(names.len().min(Devices::CAPACITY));
+        if slots.is_empty() {
+            return Err(hipError_t::hipErrorNoDevice.into());
+        }
         Ok(Self {
-            devices: names
+            devices: slots
+                .into_iter()
                 .enumerate()
-                .map(|(ordinal, name)| Device::new(ordinal, name))
+                .map(|(ordinal, slot)| Device::new(ordinal, slot, names[slot]))
                 .collect::<Result<_>>()?,
+            physical: Handles::default(),
+            reservations: Mutex::default(),
             streams: Handles::default(),
             events: Handles::default(),
             modules: Handles::default(),
@@ -73,4 +90,21 @@ impl Runtime {
     fn fail(&self, error: Error) {
         self.fault.get_or_init(|| report(error));
     }
+}
+
+/// As in HIP, the list ends at the first entry that is no index, and repeats are skipped.
+fn visible_slots(count: usize) -> Vec<usize> {
+    let Some(list) = &settings::get().visible_devices else {
+        return (0..count).collect();
+    };
+    let mut slots = Vec::new();
+    for slot in list
+        .split(',')
+        .map_while(|entry| entry.parse().ok().filter(|&slot| slot < count))
+    {
+        if !slots.contains(&slot) {
+            slots.push(slot);
+        }
+    }
+    slots
 }

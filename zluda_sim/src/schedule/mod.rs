@@ -11,7 +11,7 @@ use crate::{
     isa::Program,
     loader::Descriptor,
     machine::{Fault, LANES},
-    memory::Region,
+    memory::{Accessor, Region},
 };
 
 /// A kernel in device memory.
@@ -33,6 +33,7 @@ pub struct Dispatch {
     pub packet: Arc<Region>,
     pub arguments: Arc<Region>,
     pub id: u64,
+    pub accessor: Accessor,
 }
 
 impl Dispatch {

@@ -95,7 +95,11 @@ impl Launch<'_> {
             arguments,
             ..
         } = self.dispatch;
-        let mut global = GlobalView::new(self.space, &[packet.clone(), arguments.clone()]);
+        let mut global = GlobalView::new(
+            self.space,
+            self.dispatch.accessor,
+            &[packet.clone(), arguments.clone()],
+        );
         let (mut held, mut spare) = (Vec::new(), None);
         let (mut executed, mut recruit_at, mut stalled) = (0, RECRUITING_INTERVAL, 0);
         while self.failure.get().is_none() && !(self.cancelled)() {
