@@ -42,3 +42,25 @@ fn a_fill_must_be_aligned_and_inside_its_allocation() -> Result {
     assert_eq!(buffer.download::<u32>()?, [0; 4]);
     Ok(())
 }
+
+#[test]
+fn a_2d_fill_of_any_height_fills_exactly_its_rows() -> Result {
+    let context = Context::new()?;
+    for height in [1, 2, 3, 8, 37] {
+        let buffer = context.upload(&[0_u16; 5 * 40])?;
+        ok!(cuMemsetD2D16Async(
+            buffer.address + 2,
+            10,
+            0x1234,
+            3,
+            height,
+            null_mut()
+        ));
+        let inside = |i: usize| i / 5 < height && (1..4).contains(&(i % 5));
+        let expected: Vec<u16> = (0..200)
+            .map(|i| if inside(i) { 0x1234 } else { 0 })
+            .collect();
+        assert_eq!(buffer.download::<u16>()?, expected);
+    }
+    Ok(())
+}

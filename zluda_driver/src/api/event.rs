@@ -12,7 +12,7 @@ pub fn cuEventDestroy_v2(_: &Driver, event: Handle<Event>) -> Result {
 }
 
 pub fn cuEventRecord(_: &Driver, event: Arc<Event>, stream: Arc<Stream>) -> Result {
-    event.record(&stream)
+    stream.submit(&Operation::RecordEvent(event))
 }
 
 pub fn cuEventRecordWithFlags(
@@ -23,7 +23,7 @@ pub fn cuEventRecordWithFlags(
 ) -> Result {
     // The only flag is for a stream that is being captured.
     require_flags(flags, 0)?;
-    event.record(&stream)
+    stream.submit(&Operation::RecordEvent(event))
 }
 
 pub fn cuEventQuery(_: &Driver, event: Arc<Event>) -> Result {

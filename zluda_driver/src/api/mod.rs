@@ -59,5 +59,5 @@ mod prelude {
     pub use crate::objects::device::Device;
     pub use crate::objects::driver::Driver;
     pub use crate::objects::handle::Handle;
-    pub use crate::objects::stream::Stream;
+    pub use crate::objects::stream::{Operation, Stream};
 }

@@ -39,7 +39,7 @@ pub fn cuStreamWaitEvent(
 ) -> Result {
     // The only flag is for a stream that is being captured.
     require_flags(flags, 0)?;
-    stream.wait_for(&event)
+    stream.submit(&Operation::WaitEvent(event))
 }
 
 pub fn cuStreamGetFlags(_: &Driver, stream: Arc<Stream>, flags: Out<c_uint>) -> Result {
@@ -91,7 +91,8 @@ pub unsafe fn cuLaunchHostFunc(
     let function = function.ok_or(Error::InvalidValue("the function is null"))?;
     let data = data as usize;
     // SAFETY: The program asked for this call, on any thread.
-    stream.run_on_host(move || unsafe { function(data as *mut c_void) })
+    let call = move || unsafe { function(data as *mut c_void) };
+    stream.submit(&Operation::HostFunction(Arc::new(call)))
 }
 
 /// The mode only says how the thread that runs the function should wait.
@@ -118,5 +119,6 @@ pub unsafe fn cuStreamAddCallback(
     let callback = callback.ok_or(Error::InvalidValue("the callback is null"))?;
     let (raw, data) = (raw as usize, data as usize);
     // SAFETY: The program asked for this call, on any thread. HIP makes none after a fault.
-    stream.run_on_host(move || unsafe { callback(raw as CUstream, CUDA_SUCCESS, data as *mut _) })
+    let call = move || unsafe { callback(raw as CUstream, CUDA_SUCCESS, data as *mut _) };
+    stream.submit(&Operation::HostFunction(Arc::new(call)))
 }

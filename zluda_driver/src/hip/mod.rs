@@ -36,7 +36,7 @@ pub use error::Error;
 pub use event::Event;
 pub use memory::Memory;
 pub use module::{Arguments, Kernel, Shape};
-pub use stream::{Pattern, Stream};
+pub use stream::{MAX_PITCH, Pattern, Stream};
 
 type Result<T = ()> = std::result::Result<T, Error>;
 

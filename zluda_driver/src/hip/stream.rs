@@ -8,6 +8,9 @@ use hip_sys::{hipMemcpyKind, hipStreamDefault, hipStreamNonBlocking, ihipStream_
 use super::runtime::is_done;
 use super::{Device, Event, Raw, Result};
 
+/// HIP refuses a pitch that reaches its `memPitch`.
+pub const MAX_PITCH: usize = i32::MAX as usize - 1;
+
 pub struct Stream {
     pub(super) device: Device,
     pub(super) raw: Raw<ihipStream_t>,
@@ -83,6 +86,29 @@ impl Stream {
         let (kind, stream) = (hipMemcpyKind::hipMemcpyDefault, self.raw.0);
         // SAFETY: The caller vouches for the ranges.
         unsafe { call!(self.device, hipMemcpyAsync(to, from, bytes, kind, stream)) }
+    }
+
+    /// Copies `height` rows. Each side is an address and a pitch of at most [`MAX_PITCH`].
+    ///
+    /// # Safety
+    ///
+    /// As for [`copy`](Self::copy), for each row.
+    pub unsafe fn copy_rows(
+        &self,
+        to: (u64, usize),
+        from: (u64, usize),
+        width: usize,
+        height: usize,
+    ) -> Result {
+        let (target, source) = (to.0 as *mut c_void, from.0 as *const c_void);
+        let (kind, stream) = (hipMemcpyKind::hipMemcpyDefault, self.raw.0);
+        // SAFETY: The caller vouches for the rows.
+        unsafe {
+            call!(
+                self.device,
+                hipMemcpy2DAsync(target, to.1, source, from.1, width, height, kind, stream)
+            )
+        }
     }
 
     /// # Safety

@@ -41,7 +41,7 @@ impl Event {
         }))
     }
 
-    pub fn record(&self, stream: &Stream) -> Result {
+    pub(super) fn record(&self, stream: &Stream) -> Result {
         if stream.context != self.context {
             return Err(Error::InvalidHandle(
                 "the event and the stream are in different contexts",

@@ -3,12 +3,13 @@
 //! Once a function is loaded, this path allocates nothing and takes no exclusive lock.
 
 use std::ffi::c_void;
+use std::sync::Arc;
 
 use super::device::{MAX_BLOCK, MAX_GRID};
 use super::driver::Driver;
 use super::function::Function;
 use super::profile::Profile;
-use super::stream::Stream;
+use super::stream::{Operation, Stream};
 use crate::error::{Error, Result, require};
 use crate::hip::{self, Shape};
 
@@ -24,23 +25,38 @@ pub enum Arguments {
     },
 }
 
-impl Function {
+/// A launch whose shape and arguments suit its kernel.
+pub struct Launch<'a> {
+    function: Arc<Function>,
+    shape: Shape,
+    arguments: hip::Arguments<'a>,
+}
+
+impl Launch<'_> {
     /// # Safety
     ///
     /// Separate arguments must be as many as the kernel's parameters, and each as large. A packed
-    /// buffer must have the size that it claims.
-    pub unsafe fn launch(&self, stream: &Stream, shape: Shape, arguments: Arguments) -> Result {
-        if stream.context != self.module.context {
+    /// buffer must have the size that it claims. Either must outlive the result.
+    pub unsafe fn new(function: Arc<Function>, shape: Shape, arguments: Arguments) -> Result<Self> {
+        let profile = function.profile()?;
+        check_shape(&profile, shape)?;
+        // SAFETY: The caller vouches for the arguments.
+        let arguments = unsafe { check_arguments(&profile.declaration.params, arguments) }?;
+        Ok(Self {
+            function,
+            shape,
+            arguments,
+        })
+    }
+
+    pub(super) fn run(&self, stream: &Stream) -> Result {
+        let function = &self.function;
+        if stream.context != function.module.context {
             return Err(Error::InvalidHandle(
                 "the function and the stream are in different contexts",
             ));
         }
-        let profile = self.profile()?;
-        check_shape(&profile, shape)?;
-        // SAFETY: The caller vouches for the arguments.
-        let arguments = unsafe { check_arguments(&profile.declaration.params, arguments) }?;
-
-        let resources = profile.compiled.resources();
+        let resources = function.profile()?.compiled.resources();
         if resources.dynamic_stack {
             // HIP gives the larger of the frame and its limit, where we need their sum.
             let stack_bytes = stream.context.get()?.stack_bytes();
@@ -48,8 +64,28 @@ impl Function {
             stream.device.reserve_stack(frame_bytes + stack_bytes)?;
         }
         // SAFETY: The arguments cover the parameters, and the stream is in the function's context.
-        unsafe { self.code()?.launch(&stream.hip, shape, arguments) }?;
+        Ok(unsafe {
+            function
+                .code()?
+                .launch(&stream.hip, self.shape, self.arguments)
+        }?)
+    }
+}
 
+impl Function {
+    /// # Safety
+    ///
+    /// As for [`Launch::new`].
+    pub unsafe fn launch(
+        self: Arc<Self>,
+        stream: &Stream,
+        shape: Shape,
+        arguments: Arguments,
+    ) -> Result {
+        // SAFETY: The contract is the same.
+        stream.submit(&Operation::Launch(unsafe {
+            Launch::new(self, shape, arguments)
+        }?))?;
         if Driver::get()?.settings.launch_blocking {
             stream.synchronize()?;
         }
@@ -83,7 +119,7 @@ fn check_shape(profile: &Profile, shape: Shape) -> Result {
 
 /// # Safety
 ///
-/// As for [`Function::launch`].
+/// As for [`Launch::new`].
 unsafe fn check_arguments<'a>(
     parameters: &[zluda_jit::Param],
     arguments: Arguments,

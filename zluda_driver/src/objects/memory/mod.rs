@@ -149,7 +149,7 @@ impl Allocation {
     }
 
     /// Takes the allocation out of the map. The memory goes with the last reference.
-    pub(super) fn unmap(self: &Arc<Self>) {
+    pub(in crate::objects) fn unmap(self: &Arc<Self>) {
         let mut space = ADDRESS_SPACE.write();
         for start in self.starts() {
             // We hold the memory, so no other allocation can have this address.
@@ -158,7 +158,7 @@ impl Allocation {
     }
 
     /// Takes a context's allocations out of the map, and hands them over.
-    pub(super) fn unmap_all(context: Handle<Context>) -> Vec<Arc<Self>> {
+    pub(in crate::objects) fn unmap_all(context: Handle<Context>) -> Vec<Arc<Self>> {
         let mut space = ADDRESS_SPACE.write();
         let owned = space.extract_if(.., |_, allocation| allocation.context == Some(context));
         owned.map(|(_, allocation)| allocation).collect()

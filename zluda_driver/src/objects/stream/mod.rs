@@ -3,13 +3,16 @@
 //! The legacy stream is HIP's null stream, which has the same rule: it and the blocking streams wait
 //! for each other. A thread's own default stream is a blocking stream like any other.
 
+mod operation;
+
 use std::sync::Arc;
 
 use cuda_sys::*;
 
+pub use operation::Operation;
+
 use super::context::Context;
 use super::device::Device;
-use super::event::Event;
 use super::handle::{Handle, Object, object};
 use super::{thread, unique_id};
 use crate::error::{Error, Result, require_flags};
@@ -22,7 +25,7 @@ pub struct Stream {
     pub device: &'static Device,
     pub flags: u32,
     pub priority: i32,
-    pub(super) hip: hip::Stream,
+    pub(in crate::objects) hip: hip::Stream,
 }
 
 object!(Stream, CUstream_st, Error::InvalidHandle("not a stream"));
@@ -45,7 +48,10 @@ impl Stream {
         }))
     }
 
-    pub(super) fn legacy(context: Handle<Context>, device: &'static Device) -> Arc<Self> {
+    pub(in crate::objects) fn legacy(
+        context: Handle<Context>,
+        device: &'static Device,
+    ) -> Arc<Self> {
         Arc::new(Self {
             handle: Handle::from_raw(CU_STREAM_LEGACY),
             id: unique_id(),
@@ -83,15 +89,5 @@ impl Stream {
 
     pub fn synchronize(&self) -> Result {
         Ok(self.hip.synchronize()?)
-    }
-
-    pub fn wait_for(&self, event: &Event) -> Result {
-        Ok(self.hip.wait_for(&event.hip)?)
-    }
-
-    pub fn run_on_host(&self, function: impl FnOnce() + Send + 'static) -> Result {
-        Ok(self
-            .hip
-            .run_on_host(|| thread::run_host_function(function))?)
     }
 }

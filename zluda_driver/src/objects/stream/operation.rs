@@ -1,0 +1,42 @@
+//! All that a stream can be asked to do, as values.
+//!
+//! An operation's arguments are checked when it is made, and it can be submitted any number of
+//! times. [`Stream::submit`] is the one way in which a program's work reaches a stream.
+
+use std::sync::Arc;
+
+use super::Stream;
+use crate::error::Result;
+use crate::objects::event::Event;
+use crate::objects::launch::Launch;
+use crate::objects::thread;
+use crate::objects::transfer::{Memcpy, Memset};
+
+/// It borrows from the call that makes it, so that a launch allocates nothing.
+pub enum Operation<'a> {
+    Launch(Launch<'a>),
+    Copy(Memcpy),
+    Fill(Memset),
+    /// Runs on one of HIP's threads, and must not panic. After a fault it never runs.
+    HostFunction(Arc<dyn Fn() + Send + Sync>),
+    RecordEvent(Arc<Event>),
+    WaitEvent(Arc<Event>),
+}
+
+impl Stream {
+    pub fn submit(&self, operation: &Operation) -> Result {
+        match operation {
+            Operation::Launch(launch) => launch.run(self),
+            Operation::Copy(copy) => copy.run(self),
+            Operation::Fill(fill) => fill.run(self),
+            Operation::HostFunction(function) => {
+                let function = function.clone();
+                Ok(self
+                    .hip
+                    .run_on_host(move || thread::run_host_function(&*function))?)
+            }
+            Operation::RecordEvent(event) => event.record(self),
+            Operation::WaitEvent(event) => Ok(self.hip.wait_for(&event.hip)?),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! A copy between any two kinds of memory.
+
+use super::{Extent, Mode, Region, Side};
+use crate::error::Result;
+use crate::objects::memory::{MemoryKind, Pointer};
+use crate::objects::stream::{Operation, Stream};
+
+pub struct Memcpy {
+    to: Side,
+    from: Side,
+    extent: Extent,
+}
+
+impl Memcpy {
+    /// Checks a copy. An empty one is None.
+    ///
+    /// # Safety
+    ///
+    /// A region that is in no allocation must be valid host memory whenever the copy is submitted.
+    pub unsafe fn new(to: Region, from: Region, extent: Extent) -> Result<Option<Self>> {
+        if extent.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            to: Side::check(to, extent, Pointer::address)?,
+            from: Side::check(from, extent, Pointer::address)?,
+            extent: extent.merged(&[to, from]),
+        }))
+    }
+
+    pub(in crate::objects) fn run(&self, stream: &Stream) -> Result {
+        let queued = self.enqueue(stream);
+        // A program may use pageable memory as soon as even an asynchronous copy returns.
+        if self.is_pageable() {
+            stream.synchronize()?;
+        }
+        queued
+    }
+
+    fn enqueue(&self, stream: &Stream) -> Result {
+        let (to, from, extent) = (self.to.region, self.from.region, self.extent);
+        let Extent { width, height, .. } = extent;
+        if height > 1 && self.to.has_plain_rows() && self.from.has_plain_rows() {
+            for (target, source) in to.slices(extent).zip(from.slices(extent)) {
+                let (to, from) = ((target, to.row_pitch), (source, from.row_pitch));
+                // SAFETY: The rows are in an allocation, whose release waits for the device, or
+                // else they are the program's and `run` waits.
+                unsafe { stream.hip.copy_rows(to, from, width, height) }?;
+            }
+            return Ok(());
+        }
+        for (to, from) in to.rows(extent).zip(from.rows(extent)) {
+            // SAFETY: As above.
+            unsafe { stream.hip.copy(to, from, width) }?;
+        }
+        Ok(())
+    }
+
+    fn is_pageable(&self) -> bool {
+        self.to.kind.is_none() || self.from.kind.is_none()
+    }
+
+    /// Whether the call has to wait, where submitting the copy does not.
+    fn host_waits(&self, mode: Mode) -> bool {
+        let sides = [&self.to, &self.from];
+        let on_host = sides
+            .iter()
+            .all(|side| side.kind.is_some_and(MemoryKind::is_host));
+        !self.is_pageable() && (on_host || sides.iter().any(|side| side.host_waits(mode)))
+    }
+}
+
+impl Stream {
+    /// # Safety
+    ///
+    /// A region that is in no allocation must be valid host memory.
+    pub unsafe fn copy(&self, to: Region, from: Region, extent: Extent, mode: Mode) -> Result {
+        // SAFETY: The copy is submitted before this returns.
+        let Some(copy) = unsafe { Memcpy::new(to, from, extent) }? else {
+            return Ok(());
+        };
+        let host_waits = copy.host_waits(mode);
+        self.submit(&Operation::Copy(copy))?;
+        if host_waits {
+            self.synchronize()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,81 @@
+//! A fill of rows with one element.
+
+use super::{Extent, Mode, Region, Side};
+use crate::error::{Result, require};
+use crate::hip::Pattern;
+use crate::objects::memory::{MemoryKind, Pointer};
+use crate::objects::stream::{Operation, Stream};
+
+pub struct Memset {
+    to: Side,
+    pattern: Pattern,
+    extent: Extent,
+}
+
+impl Memset {
+    /// Checks a fill. An empty one is None.
+    pub fn new(to: Region, pattern: Pattern, extent: Extent) -> Result<Option<Self>> {
+        if extent.is_empty() {
+            return Ok(None);
+        }
+        let size = pattern.size();
+        let aligned = to.address.is_multiple_of(size as u64)
+            && (extent.height == 1 || to.row_pitch.is_multiple_of(size));
+        require(aligned, "the elements are not aligned")?;
+        let to = Region {
+            on_device: true,
+            ..to
+        };
+        Ok(Some(Self {
+            to: Side::check(to, extent, Pointer::device_address)?,
+            pattern,
+            extent: extent.merged(&[to]),
+        }))
+    }
+
+    pub(in crate::objects) fn run(&self, stream: &Stream) -> Result {
+        let (to, extent) = (self.to.region, self.extent);
+        if !(self.to.kind == Some(MemoryKind::Device) && self.to.has_plain_rows()) {
+            return to
+                .rows(extent)
+                .try_for_each(|row| self.fill_row(stream, row));
+        }
+        // HIP 6 has a 2D fill only for bytes, so the filled rows are doubled by copying.
+        let (pitch, height) = (to.row_pitch, extent.height);
+        for slice in to.slices(extent) {
+            self.fill_row(stream, slice)?;
+            let mut filled = 1;
+            while filled < height {
+                let (next, rows) = (slice + (filled * pitch) as u64, filled.min(height - filled));
+                // SAFETY: The rows are in an allocation, whose release waits for the device.
+                unsafe {
+                    stream
+                        .hip
+                        .copy_rows((next, pitch), (slice, pitch), extent.width, rows)
+                }?;
+                filled += rows;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill_row(&self, stream: &Stream, row: u64) -> Result {
+        let count = self.extent.width / self.pattern.size();
+        // SAFETY: The row is in an allocation, whose release waits for the device.
+        Ok(unsafe { stream.hip.fill(row, self.pattern, count) }?)
+    }
+}
+
+impl Stream {
+    pub fn fill(&self, to: Region, pattern: Pattern, extent: Extent, mode: Mode) -> Result {
+        let Some(fill) = Memset::new(to, pattern, extent)? else {
+            return Ok(());
+        };
+        let host_waits = fill.to.host_waits(mode);
+        self.submit(&Operation::Fill(fill))?;
+        if host_waits {
+            self.synchronize()?;
+        }
+        Ok(())
+    }
+}
