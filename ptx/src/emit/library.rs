@@ -9,12 +9,12 @@ use inkwell::{
 
 use super::{
     builder::{Builder, Fault},
-    ops::{Values, elements},
+    ops::{Values, elements, library_file},
     value::Value,
 };
 use crate::{
     Error, Result,
-    ir::{LibraryCall, Module, Op},
+    ir::{LibraryCall, Module},
     runtime,
 };
 
@@ -29,10 +29,7 @@ pub(super) fn link<'ctx>(
 ) -> Result<()> {
     let needed: BTreeSet<_> = module
         .instructions()
-        .filter_map(|instruction| match &instruction.op {
-            Op::Library(call) => Some(call.file),
-            _ => None,
-        })
+        .filter_map(|instruction| library_file(&instruction.op))
         .collect();
 
     for (name, bitcode) in FILES.iter().filter(|(name, _)| needed.contains(name)) {
@@ -73,4 +70,16 @@ pub(super) fn call<'b>(
         ) => elements(vector, call.signature.results.len() as u8),
         scalar => scalar.into_iter().collect(),
     })
+}
+
+/// Calls a function that has a result, from a file that [`library_file`] has asked for.
+pub(super) fn value<'b>(
+    builder: &'b Builder<'b>,
+    symbol: &str,
+    arguments: &[Value<'b>],
+) -> Value<'b> {
+    let callee = builder.module.get_function(symbol);
+    let result = callee.and_then(|callee| builder.call(callee, arguments));
+    let missing = Fault::Missing("such function in the device library");
+    builder.value(|| Ok(result.ok_or(missing)?.raw))
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ir::{Definition, Initializer, Module, Space, Type, Variable, VariableId},
+    ir::{Definition, Initializer, Module, Space, SpecialRegister, Type, Variable, VariableId},
 };
 
 /// Who holds the variables in global and constant memory.
@@ -85,6 +85,20 @@ pub(super) fn dynamic_shared<'b>(builder: &'b Builder<'b>, align: u32) -> Global
     });
     global.set_alignment(global.get_alignment().max(align).max(VECTOR_ALIGN));
     global
+}
+
+/// Only the kernels that ask for its address have it.
+pub(super) fn reserved_shared<'b>(builder: &'b Builder<'b>) -> GlobalValue<'b> {
+    const NAME: &str = "reserved.shared";
+    builder.module.get_global(NAME).unwrap_or_else(|| {
+        let ty = bytes(builder, SpecialRegister::RESERVED_SMEM_BYTES);
+        let space = Some(address_space(Space::Shared));
+        let global = builder.module.add_global(ty, space, NAME);
+        global.set_initializer(&ty.get_poison());
+        global.set_externally_initialized(true);
+        global.set_alignment(VECTOR_ALIGN);
+        global
+    })
 }
 
 fn static_shared<'b>(builder: &'b Builder<'b>, variable: &Variable) -> Result<GlobalValue<'b>> {

@@ -31,6 +31,17 @@ impl Module {
         bodies.flat_map(Body::instructions)
     }
 
+    /// The shape of a block, if all kernels require the same.
+    pub fn block_shape(&self) -> Option<[u32; 3]> {
+        let kernels = self
+            .functions
+            .iter()
+            .filter_map(|(_, function)| function.kernel.as_ref());
+        let mut shapes = kernels.map(|kernel| kernel.required_block);
+        let first = shapes.next()?;
+        first.filter(|_| shapes.all(|shape| shape == first))
+    }
+
     pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Body> {
         let functions = self.functions.iter_mut();
         functions.filter_map(|(_, function)| function.body.as_mut())

@@ -115,15 +115,22 @@ impl Display for Op {
                 op,
                 space,
                 ty,
+                paired,
                 order,
                 scope,
-            }) => write!(f, "atomic.{order}.{scope}.{space}.{op}.{ty}"),
+            }) => {
+                let pair = if *paired { "x2" } else { "" };
+                write!(f, "atomic.{order}.{scope}.{space}.{op}.{ty}{pair}")
+            }
             Self::Fence(order, scope) => write!(f, "fence.{order}.{scope}"),
             Self::Special(register) => write!(f, "%{register}"),
             Self::Warp(op) => write!(f, "warp.{op}"),
             Self::Barrier => write!(f, "barrier"),
-            Self::BarrierCount => write!(f, "barrier.count"),
-            Self::Yield => write!(f, "yield"),
+            Self::ActiveMask => write!(f, "activemask"),
+            Self::NamedBarrier(barrier) => {
+                let aligned = if barrier.aligned { ".aligned" } else { "" };
+                write!(f, "barrier.{}{aligned}", barrier.action)
+            }
             Self::Call(call) => write!(f, "call f{}", call.callee.index()),
             Self::CallIndirect(_) => write!(f, "call.indirect"),
             Self::FunctionAddress(id, ty) => write!(f, "address.{ty} f{}", id.index()),

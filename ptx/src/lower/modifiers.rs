@@ -75,6 +75,11 @@ impl<'a> Modifiers<'a> {
         self.any_flag(&[name])
     }
 
+    pub fn require_flag(&mut self, name: &str) -> Result<()> {
+        let found = self.flag(name).then_some(());
+        found.ok_or_else(|| self.missing(&format!("`.{name}`")))
+    }
+
     /// Takes one of `names`.
     pub fn any_flag(&mut self, names: &[&str]) -> bool {
         self.take_with(|word| names.contains(&word).then_some(()))

@@ -22,6 +22,8 @@ use crate::{
 /// An operand that stands for one value, before its type is checked.
 enum Scalar {
     Register(Register),
+    /// The value of a special register, of which old code reads only the low bits.
+    Special(Register),
     Constant(ast::Constant),
     Address(Object, i64),
     Function(FunctionId),
@@ -153,6 +155,7 @@ impl Decoder<'_, '_, '_> {
             OperandKind::Vector(elements) => elements.len().try_into().unwrap_or(u8::MAX),
             OperandKind::Name(name) => match self.function.resolve(name) {
                 Some(Binding::Registers(registers)) => registers.count,
+                None if special::is_vector(name) => 4,
                 _ => 1,
             },
             _ => 1,
@@ -187,6 +190,14 @@ impl Decoder<'_, '_, '_> {
                     .builder()
                     .value(resize(ty, wider), [register.into()])),
             },
+            Scalar::Special(register) => {
+                let width = if ty == Type::Pred {
+                    width
+                } else {
+                    Width::AtLeast
+                };
+                self.read(Scalar::Register(register), ty, width, span)
+            }
             Scalar::Constant(value) => constant::bits(value, ty, span).map(Operand::Immediate),
             Scalar::Address(Object { symbol, space, .. }, offset) => {
                 if !ty.holds_address_in(space) {
@@ -257,6 +268,10 @@ impl Decoder<'_, '_, '_> {
                 .map(|register| (Scalar::Register(register), span))
                 .collect());
         }
+        if let (OperandKind::Name(name), 4) = (operand.kind, count) {
+            let component = |selector| Ok((self.special(name, Some(selector), span)?, span));
+            return ["x", "y", "z", "w"].into_iter().map(component).collect();
+        }
         Ok(vec![(self.scalar(operand)?, span)])
     }
 
@@ -269,7 +284,9 @@ impl Decoder<'_, '_, '_> {
             OperandKind::Component { name, selector } => self.component(name, selector, span),
             OperandKind::Offset { name, offset } => match self.named(name, span)? {
                 Scalar::Address(object, _) => Ok(Scalar::Address(object, offset)),
-                Scalar::Register(register) => self.sum(register, offset, span),
+                Scalar::Register(register) | Scalar::Special(register) => {
+                    self.sum(register, offset, span)
+                }
                 _ => Err(Error::invalid(span, "expected a variable or a register")),
             },
             OperandKind::Element { array, index } => self.element(array, index, span),
@@ -318,9 +335,9 @@ impl Decoder<'_, '_, '_> {
     }
 
     fn special(&mut self, name: &str, selector: Option<&str>, span: Span) -> Result<Scalar> {
-        match special::register(name, selector) {
-            Some(register) => Ok(self.apply(Op::Special(register), [])),
-            None if special::exists(name) => {
+        match special::read(&mut self.function.builder(), name, selector) {
+            Some(register) => Ok(Scalar::Special(register)),
+            None if special::is_unsupported(name) => {
                 Err(self.unsupported(format!("`{name}` is not supported")))
             }
             None => Err(undeclared(name, span)),
@@ -344,7 +361,7 @@ impl Decoder<'_, '_, '_> {
                 let offset = constant::bits(index, Type::S64, span)?.wrapping_mul(size);
                 Ok(Scalar::Address(object, offset.cast_signed()))
             }
-            Scalar::Register(index) => {
+            Scalar::Register(index) | Scalar::Special(index) => {
                 let widen = resize(Type::S64, self.type_of(index));
                 let mut builder = self.function.builder();
                 let index = builder.value(widen, [index.into()]);

@@ -28,7 +28,8 @@ const MODIFIERS: &str = "\
     const global local param shared to weak volatile mmio nc ca cg cs lu cv wb wt L1 L2 \
     async bulk mbarrier tensormap \
     relaxed acquire release acq_rel sc cta cluster gl gpu sys proxy alias sync_restrict \
-    mbarrier_init \
+    mbarrier_init init inval expect_tx complete_tx arrive_drop noComplete test_wait try_wait \
+    parity pending_count noinc commit_group wait_group wait_all launch_dependents \
     and or xor cas exch add inc dec min max \
     sync aligned arrive wait red popc warp up down bfly idx all any uni ballot";
 

@@ -61,8 +61,8 @@ fn needs_subnormals(instruction: &Instruction) -> bool {
         | Op::Special(_)
         | Op::Warp(_)
         | Op::Barrier
-        | Op::BarrierCount
-        | Op::Yield
+        | Op::ActiveMask
+        | Op::NamedBarrier(_)
         | Op::Call(_)
         | Op::CallIndirect(_)
         | Op::FunctionAddress(..)

@@ -5,7 +5,7 @@
 
 mod choose_float_mode;
 mod define_system_calls;
-mod expand_barrier_counts;
+mod expand_barriers;
 mod expand_flushes;
 mod pass_params_in_registers;
 mod pass_stack_pointer;
@@ -65,13 +65,13 @@ pub const REGISTRY: &[Pass] = registry![
     Required define_system_calls,
     Required refuse_unsupported,
     Required release_waiters,
-    Required expand_barrier_counts,
     Optimisation choose_float_mode,
     Required expand_flushes,
     Required size_variadic_params,
     Required pass_params_in_registers,
     Required pass_stack_pointer,
     Required propagate_exits,
+    Required expand_barriers,
     Optimisation recover_pointers,
     Optimisation remove_dead_code,
 ];

@@ -22,12 +22,12 @@ fn unoptimised() {
         "define_system_calls",
         "refuse_unsupported",
         "release_waiters",
-        "expand_barrier_counts",
         "expand_flushes",
         "size_variadic_params",
         "pass_params_in_registers",
         "pass_stack_pointer",
         "propagate_exits",
+        "expand_barriers",
     ];
     assert_eq!(names(OptLevel::None), expected);
 }
@@ -40,13 +40,13 @@ fn optimised() {
         "define_system_calls",
         "refuse_unsupported",
         "release_waiters",
-        "expand_barrier_counts",
         "choose_float_mode",
         "expand_flushes",
         "size_variadic_params",
         "pass_params_in_registers",
         "pass_stack_pointer",
         "propagate_exits",
+        "expand_barriers",
         "recover_pointers",
         "remove_dead_code",
     ];

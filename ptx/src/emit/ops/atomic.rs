@@ -6,11 +6,12 @@
 use inkwell::{
     AtomicOrdering, AtomicRMWBinOp as Rmw,
     llvm_sys::core::{LLVMBuildAtomicRMW, LLVMGetSyncScopeID, LLVMSetAtomicSyncScopeID},
-    values::{AsValueRef, BasicValueEnum, InstructionValue},
+    types::BasicTypeEnum,
+    values::{AsValueRef, BasicValueEnum, InstructionOpcode, InstructionValue},
 };
 
-use super::{Builder, Fault, Value};
-use crate::ir::{Atomic, AtomicOp, Order, Scope, Space};
+use super::{Builder, Fault, Value, library};
+use crate::ir::{Atomic, AtomicOp, Order, Scope, Space, Type};
 
 /// The threads that synchronise.
 #[derive(Clone, Copy)]
@@ -54,7 +55,43 @@ pub fn make_atomic(
     Ok(())
 }
 
+/// The function of the device library that does this update, if LLVM's would round differently.
+pub fn library_function(atomic: Atomic) -> Option<&'static str> {
+    match (atomic.op, atomic.ty, atomic.space) {
+        (_, Type::F32, Space::Shared) => None,
+        (AtomicOp::Add, Type::F32, _) => Some("atomic.add_f32"),
+        (AtomicOp::Add, Type::F64, _) => Some("atomic.add_f64"),
+        _ => None,
+    }
+}
+
 pub fn update<'b>(atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
+    let builder = x[0].builder;
+    if let Some(function) = library_function(atomic) {
+        // The library's update is relaxed.
+        if matches!(atomic.order, Order::Release | Order::AcqRel) {
+            fence(builder, Order::Release, atomic.scope.into());
+        }
+        let address = x[0].reinterpret(Type::Pointer(Space::Generic));
+        let old = library::value(builder, function, &[address, x[1].bits(atomic.ty)]);
+        if matches!(atomic.order, Order::Acquire | Order::AcqRel) {
+            fence(builder, Order::Acquire, atomic.scope.into());
+        }
+        return old;
+    }
+    if !atomic.paired {
+        return instruction(atomic, x);
+    }
+    let pair = builder.value(|| match builder.ty(atomic.ty) {
+        BasicTypeEnum::FloatType(half) => {
+            Ok(x[1].cast(InstructionOpcode::BitCast, half.vec_type(2)).raw)
+        }
+        _ => Err(Fault::Type),
+    });
+    instruction(atomic, &[x[0], pair]).bits(Type::B32)
+}
+
+fn instruction<'b>(atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
     let builder = x[0].builder;
     let signed = atomic.ty.is_signed();
     let op = match atomic.op {
@@ -70,6 +107,8 @@ pub fn update<'b>(atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
         }),
         AtomicOp::Inc => Some(Rmw::UIncWrap),
         AtomicOp::Dec => Some(Rmw::UDecWrap),
+        AtomicOp::Min if atomic.ty.is_float() => Some(Rmw::FMin),
+        AtomicOp::Max if atomic.ty.is_float() => Some(Rmw::FMax),
         AtomicOp::Min => Some(if signed { Rmw::Min } else { Rmw::UMin }),
         AtomicOp::Max => Some(if signed { Rmw::Max } else { Rmw::UMax }),
     };

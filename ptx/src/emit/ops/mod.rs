@@ -22,7 +22,7 @@ use super::{
     library,
     value::Value,
 };
-use crate::ir::{Op, Order, Type};
+use crate::ir::{Op, Order, Type, WarpOp};
 
 pub type Values<'b> = SmallVec<[Value<'b>; 4]>;
 
@@ -60,13 +60,10 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
             barrier(builder, atomic::Among::Block, "llvm.amdgcn.s.barrier");
             return Ok(Values::new());
         }
-        Op::Yield => {
-            builder.effect("llvm.amdgcn.s.sleep", &[builder.u32(1)]);
-            return Ok(Values::new());
-        }
+        Op::ActiveMask => warp::ballot(builder.bool(true)),
 
         Op::Library(ref call) => return library::call(builder, call, x),
-        Op::BarrierCount
+        Op::NamedBarrier(_)
         | Op::Call(_)
         | Op::CallIndirect(_)
         | Op::FunctionAddress(..)
@@ -76,6 +73,16 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
         }
     };
     Ok(smallvec![result])
+}
+
+/// The file of the device library that [`emit`] calls for `op`.
+pub fn library_file(op: &Op) -> Option<&'static str> {
+    match op {
+        Op::Library(call) => Some(call.file),
+        Op::Warp(WarpOp::Match(_) | WarpOp::Reduce(_)) => Some("warp"),
+        Op::Atomic(atomic) => atomic::library_function(*atomic).map(|_| "atomic"),
+        _ => None,
+    }
 }
 
 /// A bare barrier waits for no store, so it stands between fences.

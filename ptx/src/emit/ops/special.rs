@@ -2,7 +2,7 @@
 
 use super::{Builder, Value, memory, warp};
 use crate::{
-    emit::variables::dynamic_shared,
+    emit::variables::{dynamic_shared, reserved_shared},
     ir::{Access, Axis, LaneRelation, Space, SpecialRegister, Type},
 };
 
@@ -13,6 +13,8 @@ const GROUP_SIZES: u32 = 12;
 const SHARED_SIZE: u32 = 28;
 /// What `%total_smem_size` is rounded up to on `sm_80`.
 const SHARED_UNIT: i64 = 128;
+/// All 32 bits of the hardware register that says where a wave runs, as `s_getreg` names them.
+const HW_ID1: u32 = 23 | (31 << 11);
 
 pub fn read<'b>(builder: &'b Builder<'b>, register: SpecialRegister) -> Value<'b> {
     let get = |intrinsic| builder.intrinsic(intrinsic, &[], &[]);
@@ -51,6 +53,16 @@ pub fn read<'b>(builder: &'b Builder<'b>, register: SpecialRegister) -> Value<'b
                     .reinterpret(Type::U32)
         }
         SpecialRegister::TotalSmemSize => (shared_size() + (SHARED_UNIT - 1)) & -SHARED_UNIT,
+        SpecialRegister::ReservedSmem => builder
+            .wrap(reserved_shared(builder).as_pointer_value())
+            .reinterpret(Type::U32),
+        SpecialRegister::SmId => {
+            let id = builder.intrinsic("llvm.amdgcn.s.getreg", &[], &[builder.u32(HW_ID1)]);
+            let (processor, array, engine) = ((id >> 10) & 15, (id >> 16) & 1, (id >> 18) & 7);
+            (engine << 5) | (array << 4) | processor
+        }
+        SpecialRegister::NsmId => builder.u32(1 << 8),
+        SpecialRegister::GridId => get("llvm.amdgcn.dispatch.id"),
     }
 }
 

@@ -1,9 +1,9 @@
-//! Shuffles and votes. A warp is one wave of 32 lanes.
+//! Shuffles, votes, matches and reductions. A warp is one wave of 32 lanes.
 
 use inkwell::IntPredicate;
 use smallvec::smallvec;
 
-use super::{Builder, Value, Values, atomic::Among, barrier};
+use super::{Builder, Value, Values, atomic::Among, barrier, library};
 use crate::ir::{ShuffleMode, Type, VoteMode, WarpOp};
 
 pub fn emit<'b>(builder: &'b Builder<'b>, op: WarpOp, x: &[Value<'b>]) -> Values<'b> {
@@ -16,6 +16,11 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: WarpOp, x: &[Value<'b>]) -> Values
             Values::new()
         }
         WarpOp::Vote(mode) => smallvec![vote(mode, x[0], x[1])],
+        WarpOp::Match(_) => {
+            let value = x[0].resize(Type::B64, false);
+            smallvec![library::value(builder, "warp.peers", &[value]) & x[1]]
+        }
+        WarpOp::Reduce(op) => smallvec![library::value(builder, &format!("warp.{op}"), x)],
     }
 }
 
@@ -53,11 +58,14 @@ fn shuffle<'b>(
     ]
 }
 
+/// The active lanes whose vote is set.
+pub fn ballot(vote: Value) -> Value {
+    let builder = vote.builder;
+    builder.intrinsic("llvm.amdgcn.ballot", &[builder.ty(Type::B32)], &[vote])
+}
+
 fn vote<'b>(mode: VoteMode, predicate: Value<'b>, members: Value<'b>) -> Value<'b> {
-    let builder = predicate.builder;
-    let ballot = |votes| {
-        builder.intrinsic("llvm.amdgcn.ballot", &[builder.ty(Type::B32)], &[votes]) & members
-    };
+    let ballot = |votes| ballot(votes) & members;
     match mode {
         VoteMode::Ballot => ballot(predicate),
         VoteMode::Any => ballot(predicate).ne(0),

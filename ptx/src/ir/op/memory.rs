@@ -57,6 +57,8 @@ pub struct Atomic {
     pub op: AtomicOp,
     pub space: Space,
     pub ty: Type,
+    /// Whether it updates two 16-bit values, which share a register.
+    pub paired: bool,
     pub order: Order,
     pub scope: Scope,
 }
@@ -77,8 +79,21 @@ pub enum AtomicOp {
 }
 
 impl Atomic {
+    /// An integer addition that is atomic within the block.
+    pub const fn add_in_block(space: Space, ty: Type, order: Order) -> Self {
+        Self {
+            op: AtomicOp::Add,
+            space,
+            ty,
+            paired: false,
+            order,
+            scope: Scope::Cta,
+        }
+    }
+
     pub(super) fn signature(self) -> Signature {
-        let (address, ty) = (Type::Pointer(self.space), self.ty);
+        let address = Type::Pointer(self.space);
+        let ty = if self.paired { Type::B32 } else { self.ty };
         match self.op {
             AtomicOp::Cas => Signature::new(&[ty], &[address, ty, ty]),
             _ => Signature::new(&[ty], &[address, ty]),

@@ -49,12 +49,11 @@ pub enum Op {
 
     Special(SpecialRegister),
     Warp(WarpOp),
+    /// The lanes that execute this together. It waits for none.
+    ActiveMask,
     /// Waits for all threads of the block that have not ended, and orders memory among them.
     Barrier,
-    /// A barrier that counts the threads whose predicate is set.
-    BarrierCount,
-    /// Lets other warps run for a moment.
-    Yield,
+    NamedBarrier(NamedBarrier),
 
     Call(Box<Call>),
     /// As a [`Call`] in PTX's form, with the function's address before the other operands.
@@ -149,17 +148,16 @@ impl Op {
             Self::Load(access) => access.load_signature(),
             Self::Store(access) => access.store_signature(),
             Self::Atomic(atomic) => atomic.signature(),
-            Self::Special(_) => Signature::new(&[U32], &[]),
+            Self::Special(register) => Signature::new(&[register.ty()], &[]),
             Self::Warp(op) => op.signature(),
-            Self::BarrierCount => Signature::new(&[U32], &[Pred]),
+            Self::ActiveMask => Signature::new(&[U32], &[]),
+            Self::NamedBarrier(barrier) => barrier.signature(),
             Self::Call(ref call) => call.signature.clone(),
             Self::CallIndirect(ref prototype) => prototype.indirect_signature(),
             Self::FunctionAddress(_, ty) => Signature::new(&[ty], &[]),
             Self::Stack(op) => op.signature(),
             Self::Library(ref call) => call.signature.clone(),
-            Self::Fence(..) | Self::Barrier | Self::Yield | Self::Unsupported(_) => {
-                Signature::default()
-            }
+            Self::Fence(..) | Self::Barrier | Self::Unsupported(_) => Signature::default(),
         }
     }
 
@@ -187,8 +185,8 @@ impl Op {
             | Self::Fence(..)
             | Self::Warp(_)
             | Self::Barrier
-            | Self::BarrierCount
-            | Self::Yield
+            | Self::ActiveMask
+            | Self::NamedBarrier(_)
             | Self::Call(_)
             | Self::CallIndirect(_)
             | Self::Stack(_)

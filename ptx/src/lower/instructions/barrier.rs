@@ -1,42 +1,66 @@
 //! `bar` and `barrier`.
 
+use ptx_parser::ast;
+
 use super::{Decoder, compare};
 use crate::{
     Result,
     ir::{
-        BitOp, Comparison, Op, Operand,
+        BarrierAction, BitOp, Comparison, NamedBarrier, Op, Operand, Operands,
         Type::{Pred, U32},
         WarpOp,
     },
 };
 
-const COUNTED: &str = "barriers with a thread count are not supported";
+const ZERO: Operand = Operand::Immediate(0);
 
-/// A barrier that all threads take part in needs no number: they can only wait at one at a time.
-pub fn barrier(d: &mut Decoder) -> Result<()> {
-    let synchronises = d.modifiers.flag("sync");
-    if synchronises && d.modifiers.flag("warp") {
+/// `bar` is always aligned.
+pub fn barrier(d: &mut Decoder, always_aligned: bool) -> Result<()> {
+    if always_aligned && d.modifiers.flag("warp") {
+        d.modifiers.require_flag("sync")?;
         return d.plain(Op::Warp(WarpOp::Sync));
     }
+    let aligned = always_aligned || d.modifiers.flag("aligned");
+    if !always_aligned && d.modifiers.flag("cluster") {
+        return cluster(d, aligned);
+    }
     d.modifiers.flag("cta");
-    d.modifiers.flag("aligned");
-    if !synchronises {
-        let reduces = d.modifiers.flag("red");
-        return if reduces {
-            reduction(d)
-        } else {
-            Err(d.modifiers.missing("`.sync` or `.red`"))
-        };
+    let action = if d.modifiers.flag("sync") {
+        BarrierAction::Sync
+    } else if d.modifiers.flag("arrive") {
+        d.exactly::<2>()?;
+        BarrierAction::Arrive
+    } else if d.modifiers.flag("red") {
+        return reduction(d, aligned);
+    } else {
+        return Err(d.modifiers.missing("`.sync`, `.arrive` or `.red`"));
+    };
+    let operands = number_and_count(d, d.operands)?;
+    if action == BarrierAction::Arrive && operands[1] == ZERO {
+        return Err(d.invalid("`.arrive` needs a thread count above 0"));
     }
-    if d.operands.len() == 2 {
-        return Err(d.unsupported(COUNTED));
-    }
-    d.sources(d.operands, &[U32])?;
-    d.builder().push(Op::Barrier, [], []);
+    let barrier = Op::NamedBarrier(NamedBarrier { action, aligned });
+    d.builder().push(barrier, [], operands);
     Ok(())
 }
 
-fn reduction(d: &mut Decoder) -> Result<()> {
+/// A cluster is one block, so its barrier is one more of the block's.
+fn cluster(d: &mut Decoder, aligned: bool) -> Result<()> {
+    let action = if d.modifiers.flag("arrive") {
+        d.modifiers.any_flag(&["release", "relaxed"]);
+        BarrierAction::Arrive
+    } else {
+        d.modifiers.require_flag("wait")?;
+        d.modifiers.flag("acquire");
+        BarrierAction::Wait
+    };
+    d.exactly::<0>()?;
+    let barrier = Op::NamedBarrier(NamedBarrier { action, aligned });
+    d.builder().push(barrier, [], [NamedBarrier::CLUSTER, ZERO]);
+    Ok(())
+}
+
+fn reduction(d: &mut Decoder, aligned: bool) -> Result<()> {
     let counts = d.modifiers.flag("popc");
     let combiner = if counts {
         None
@@ -44,9 +68,6 @@ fn reduction(d: &mut Decoder) -> Result<()> {
         compare::take_combiner(d)
     };
     let ty = d.modifiers.ty(if counts { &[U32] } else { &[Pred] })?;
-    if d.operands.len() == 4 {
-        return Err(d.unsupported(COUNTED));
-    }
     // All agree when none dissents, so `.and` counts the dissenters.
     let (negate, comparison) = match combiner {
         Some(BitOp::And) => (true, Some(Comparison::Eq)),
@@ -54,15 +75,34 @@ fn reduction(d: &mut Decoder) -> Result<()> {
         None if counts => (false, None),
         _ => return Err(d.modifiers.missing("`.popc`, `.and` or `.or`")),
     };
-    d.computed(ty, &[U32, Pred], |b, x| {
-        let vote = if negate {
-            b.value(Op::Bits(BitOp::Not, Pred), [x[1]])
-        } else {
-            x[1]
-        };
-        let count = b.value(Op::BarrierCount, [vote]);
-        comparison.map_or(count, |comparison| {
-            b.value(Op::Compare(comparison, U32), [count, Operand::Immediate(0)])
-        })
-    })
+    let [result, barrier @ .., vote] = d.operands else {
+        return Err(d.invalid("expected a destination, a barrier and a predicate"));
+    };
+    let mut operands = number_and_count(d, barrier)?;
+    let (vote, result) = (d.source(vote, Pred)?, d.destination(result, ty)?);
+
+    let mut b = d.builder();
+    operands.push(match negate {
+        true => b.value(Op::Bits(BitOp::Not, Pred), [vote]),
+        false => vote,
+    });
+    let action = BarrierAction::Count;
+    let count = b.value(Op::NamedBarrier(NamedBarrier { action, aligned }), operands);
+    match comparison {
+        Some(comparison) => b.push(Op::Compare(comparison, U32), [result], [count, ZERO]),
+        None => b.push(Op::Move(U32), [result], [count]),
+    }
+    Ok(())
+}
+
+fn number_and_count(d: &mut Decoder, operands: &[ast::Operand]) -> Result<Operands> {
+    let mut read = d.sources(operands, &[U32, U32][..operands.len().clamp(1, 2)])?;
+    read.resize(2, ZERO);
+    match read[..] {
+        [Operand::Immediate(16..), _] => Err(d.invalid("barriers are numbered from 0 to 15")),
+        [_, Operand::Immediate(count)] if !count.is_multiple_of(32) => {
+            Err(d.invalid("a barrier's thread count must be a multiple of 32"))
+        }
+        _ => Ok(read),
+    }
 }

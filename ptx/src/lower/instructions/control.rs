@@ -5,7 +5,7 @@ use ptx_parser::ast::{self, OperandKind};
 use super::Decoder;
 use crate::{
     Error, Result,
-    ir::{Op, Operand, Terminator, Type},
+    ir::{Op, Operand, Signature, Terminator, Type},
     lower::scope::Binding,
     runtime::{self, Cause},
 };
@@ -55,12 +55,9 @@ pub fn fault(d: &mut Decoder, cause: Cause) -> Result<()> {
     leave(d, Terminator::Exit)
 }
 
-/// The manual allows any pause from none to twice the time asked for.
 pub fn nanosleep(d: &mut Decoder) -> Result<()> {
     let ty = d.modifiers.ty(&[Type::U32])?;
-    d.sources(d.operands, &[ty])?;
-    d.builder().push(Op::Yield, [], []);
-    Ok(())
+    d.plain(Op::library("time", "sleep", Signature::new(&[], &[ty])))
 }
 
 pub fn name<'a>(operand: &ast::Operand<'a>) -> Result<&'a str> {

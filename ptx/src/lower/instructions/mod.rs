@@ -3,16 +3,19 @@
 //! A decoder takes its modifiers before it looks at operands. Forms that it does not know then end
 //! as unsupported, and not as invalid.
 
+mod async_copy;
 mod atomic;
 mod barrier;
 mod bits;
 mod call;
 mod carry;
+mod cluster;
 mod compare;
 mod control;
 mod convert;
 mod float;
 mod integer;
+mod mbarrier;
 mod memory;
 mod movement;
 mod stack;
@@ -161,7 +164,16 @@ pub(super) fn handler(opcode: &str) -> Option<Handler> {
         "stacksave" => stack::stacksave,
         "stackrestore" => stack::stackrestore,
 
-        "bar" | "barrier" => barrier::barrier,
+        "bar" => |d| barrier::barrier(d, true),
+        "barrier" => |d| barrier::barrier(d, false),
+        "mbarrier" => mbarrier::mbarrier,
+        "cp" => async_copy::cp,
+        "mapa" => cluster::mapa,
+        "getctarank" => cluster::getctarank,
+        "griddepcontrol" => cluster::griddepcontrol,
+        "match" => warp::match_values,
+        "redux" => warp::redux,
+        "elect" => warp::elect,
         "shfl" => warp::shfl,
         "vote" => warp::vote,
         "activemask" => warp::activemask,
