@@ -30,6 +30,8 @@ pub(super) fn decode<'a>(
     let outcome = handler.map(|handler| handler(&mut decoder));
     let unused: SmallVec<[&str; 4]> = decoder.modifiers.unused().collect();
 
+    let settled =
+        || vocabulary::is_settled(instruction.opcode) && !function.module.newer_than_manual;
     let unknown = match outcome {
         Some(Err(Error::Unsupported(reason))) => {
             function.refuse(&reason.message);
@@ -37,6 +39,13 @@ pub(super) fn decode<'a>(
         }
         // With every modifier understood, the family's verdict stands.
         Some(outcome) if unused.is_empty() => return outcome,
+        Some(outcome) if settled() && unused.iter().all(|word| vocabulary::is_modifier(word)) => {
+            outcome?;
+            Some(format!(
+                "`.{}` does not go with the rest of this instruction",
+                unused[0]
+            ))
+        }
         Some(_) => unused
             .iter()
             .find(|modifier| !vocabulary::is_modifier(modifier))

@@ -21,7 +21,7 @@ const MODIFIERS: &str = "\
     f16 f16x2 bf16 bf16x2 tf32 f32 f32x2 f64 e2m1x2 e2m1x4 e2m3x2 e2m3x4 e3m2x2 e3m2x4 e4m3x2 \
     e4m3x4 e5m2x2 e5m2x4 s2f6x2 ue8m0x2 v2 v4 v8 \
     rn rna rz rm rp rs rni rzi rmi rpi approx full ftz noftz sat satfinite relu oob NaN xorsign \
-    abs scaled pack \
+    abs scaled pack po shr7 shr15 fractional range cvt \
     lo hi wide cc shiftamt l r clamp wrap f4e b4e rc8 ecl ecr rc16 \
     eq ne lt le gt ge ls hs equ neu ltu leu gtu geu num nan \
     finite infinite number notanumber normal subnormal \
@@ -32,6 +32,18 @@ const MODIFIERS: &str = "\
     parity pending_count noinc commit_group wait_group wait_all launch_dependents \
     and or xor cas exch add inc dec min max \
     sync aligned arrive wait red popc warp up down bfly idx all any uni ballot";
+
+/// The opcodes whose decoders know every valid form, so that any other is an error.
+const SETTLED: &str = "\
+    abs add addc and applypriority bfe bfi bfind bmsk brev clz cnot copysign cos createpolicy cvt \
+    cvta discard div dp2a dp4a ex2 fma fns isspacep ld ldu lg2 lop3 mad mad24 madc max min mov mul \
+    mul24 neg not or popc prefetch prefetchu prmt rcp rem rsqrt sad selp set setp shf shl shr sin \
+    slct sqrt st sub subc szext tanh testp vabsdiff vabsdiff2 vabsdiff4 vadd vadd2 vadd4 vavrg2 \
+    vavrg4 vmad vmax vmax2 vmax4 vmin vmin2 vmin4 vset vset2 vset4 vshl vshr vsub vsub2 vsub4 xor";
+
+pub(super) fn is_settled(opcode: &str) -> bool {
+    SETTLED.split_whitespace().any(|word| word == opcode)
+}
 
 pub(super) fn is_opcode(word: &str) -> bool {
     OPCODES.split_whitespace().any(|opcode| opcode == word)

@@ -6,6 +6,7 @@
 mod choose_float_mode;
 mod define_system_calls;
 mod expand_barriers;
+mod expand_constant_window;
 mod expand_flushes;
 mod pass_params_in_registers;
 mod pass_stack_pointer;
@@ -65,6 +66,7 @@ pub const REGISTRY: &[Pass] = registry![
     Required define_system_calls,
     Required refuse_unsupported,
     Required release_waiters,
+    Required expand_constant_window,
     Optimisation choose_float_mode,
     Required expand_flushes,
     Required size_variadic_params,

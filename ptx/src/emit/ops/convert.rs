@@ -114,7 +114,7 @@ fn nearest_float<'b>(to: Type, from: Type, x: Value<'b>) -> (Value<'b>, impl FnO
     (nearest, miss)
 }
 
-fn float_to_float(to: Type, from: Type, rounding: Rounding, x: Value) -> Value {
+pub fn float_to_float(to: Type, from: Type, rounding: Rounding, x: Value) -> Value {
     let builder = x.builder;
     if to == from {
         return x;

@@ -3,7 +3,7 @@
 use inkwell::values::{FastMathFlags, InstructionOpcode as Opcode};
 
 use super::{
-    Value, approximate, compare,
+    Value, approximate, compare, convert,
     rounding::{self, Arithmetic, Miss},
 };
 use crate::ir::{FloatClass, FloatOp, Rounding, Subnormals, Type};
@@ -17,7 +17,7 @@ pub fn emit<'b>(op: FloatOp, ty: Type, x: &[Value<'b>]) -> Value<'b> {
         FloatOp::Add(Some(Rounding::Nearest)) => a + x[1],
         FloatOp::Sub(Some(Rounding::Nearest)) => a - x[1],
         FloatOp::Mul(Some(Rounding::Nearest)) => a * x[1],
-        FloatOp::Fma(_) if ty == Type::BF16 => fma_bf16(x),
+        FloatOp::Fma(mode) if ty == Type::BF16 => fma_bf16(mode, x),
         FloatOp::Fma(Rounding::Nearest) => a.fma(x[1], x[2]),
         FloatOp::Add(Some(mode)) => rounding::directed(Arithmetic::Add, mode, ty, x),
         FloatOp::Sub(Some(mode)) => rounding::directed(Arithmetic::Add, mode, ty, &[a, -x[1]]),
@@ -29,9 +29,9 @@ pub fn emit<'b>(op: FloatOp, ty: Type, x: &[Value<'b>]) -> Value<'b> {
         FloatOp::Abs => a.fabs(),
         FloatOp::Neg => -a,
         FloatOp::CopySign => x[1].copysign(a),
-        FloatOp::Min => a.apply("llvm.minimumnum", &[x[1]]),
-        FloatOp::Max => a.apply("llvm.maximumnum", &[x[1]]),
-        FloatOp::Saturate => a
+        FloatOp::Min => quiet(a).apply("llvm.minimumnum", &[quiet(x[1])]),
+        FloatOp::Max => quiet(a).apply("llvm.maximumnum", &[quiet(x[1])]),
+        FloatOp::Saturate => quiet(a)
             .apply("llvm.maximumnum", &[a.like(0.0)])
             .apply("llvm.minimumnum", &[a.like(1.0)]),
         FloatOp::Flush => flush(ty, a),
@@ -39,6 +39,12 @@ pub fn emit<'b>(op: FloatOp, ty: Type, x: &[Value<'b>]) -> Value<'b> {
             approximate::emit(function, subnormals, ty, x)
         }
     }
+}
+
+/// The hardware's minimum and maximum let a signalling NaN win. LLVM quiets their operands, but not
+/// when it joins two of them into one instruction. This is free after any arithmetic.
+fn quiet(value: Value) -> Value {
+    value.apply("llvm.canonicalize", &[])
 }
 
 pub fn flush(ty: Type, value: Value) -> Value {
@@ -69,14 +75,22 @@ fn fusable(value: Value, ty: Type) -> Value {
     value
 }
 
-/// Computes in f32 and rounds to odd there, which makes the second rounding harmless.
-fn fma_bf16<'b>(x: &[Value<'b>]) -> Value<'b> {
+/// Computes in f32, and rounds there to odd or in the same direction, which makes the second
+/// rounding harmless.
+fn fma_bf16<'b>(mode: Rounding, x: &[Value<'b>]) -> Value<'b> {
     let builder = x[0].builder;
     let wide = [x[0], x[1], x[2]].map(|x| x.cast(Opcode::FPExt, builder.ty(Type::F32)));
-    let [below, above] = [Rounding::Down, Rounding::Up]
-        .map(|mode| rounding::directed(Arithmetic::Fma, mode, Type::F32, &wide));
-    let odd = (below.bits(Type::F32) & 1).ne(0).select(below, above);
-    odd.cast(Opcode::FPTrunc, builder.ty(Type::BF16))
+    let fma = |mode| rounding::directed(Arithmetic::Fma, mode, Type::F32, &wide);
+    let single = match mode {
+        Rounding::Nearest => {
+            let below = fma(Rounding::Down);
+            (below.bits(Type::F32) & 1)
+                .ne(0)
+                .select(below, fma(Rounding::Up))
+        }
+        _ => fma(mode),
+    };
+    convert::float_to_float(Type::BF16, Type::F32, mode, single)
 }
 
 // The residuals below are taken among significands, so that they can neither overflow nor underflow.

@@ -5,8 +5,8 @@ use inkwell::{
     values::{BasicValueEnum, InstructionOpcode},
 };
 
-use super::{Builder, Fault, Value, Values};
-use crate::ir::{Space, Type};
+use super::{Builder, Fault, Value, Values, memory};
+use crate::ir::{Access, Space, Type};
 
 pub fn pack<'b>(builder: &'b Builder<'b>, ty: Type, parts: &[Value<'b>]) -> Value<'b> {
     vector(builder, parts).reinterpret(ty)
@@ -66,6 +66,19 @@ pub fn points_into(space: Space, pointer: Value) -> Value {
     match space {
         Space::Shared => is("llvm.amdgcn.is.shared"),
         Space::Local => is("llvm.amdgcn.is.private"),
+        Space::KernelParam => points_into_params(pointer),
         _ => !(is("llvm.amdgcn.is.shared") | is("llvm.amdgcn.is.private")),
     }
+}
+
+/// The parameters run up to the hidden arguments. A device function learns of their start only
+/// from the dispatch packet.
+fn points_into_params(pointer: Value) -> Value {
+    const KERNARG_ADDRESS: u32 = 40;
+    let builder = pointer.builder;
+    let get = |intrinsic| builder.intrinsic(intrinsic, &[], &[]);
+    let field = get("llvm.amdgcn.dispatch.ptr").offset(builder.u32(KERNARG_ADDRESS));
+    let start = memory::load(Access::weak(Space::Const, Type::U64), field)[0];
+    let end = get("llvm.amdgcn.implicitarg.ptr").reinterpret(Type::U64);
+    (pointer.reinterpret(Type::U64) - start).lt(end - start)
 }

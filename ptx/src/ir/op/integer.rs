@@ -28,6 +28,8 @@ pub enum IntegerOp {
     Max,
     /// `|a - b|`
     AbsDiff,
+    /// `c` plus the products of the four bytes of `a` and `b`.
+    Dot4,
 }
 
 /// The part of a double-width product that is kept.
@@ -43,6 +45,7 @@ impl IntegerOp {
     pub(super) fn signature(self, ty: Type) -> Signature {
         match self {
             Self::Abs | Self::Neg => Signature::uniform(ty, 1),
+            Self::Dot4 => Signature::uniform(ty, 3),
             Self::AddCarry | Self::SubBorrow => Signature::new(&[ty, Pred], &[ty, ty, Pred]),
             Self::Mul(Product::Wide) => Signature::new(&[ty.doubled()], &[ty, ty]),
             _ => Signature::uniform(ty, 2),

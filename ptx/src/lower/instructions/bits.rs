@@ -2,7 +2,7 @@
 
 use ptx_parser::ast::OperandKind;
 
-use super::{BITS, Decoder, WORDS, compare};
+use super::{BITS, Decoder, WORDS, compare, integer::literal};
 use crate::{
     Error, Result,
     ir::{
@@ -25,6 +25,16 @@ pub fn logic(d: &mut Decoder, op: BitOp) -> Result<()> {
 pub fn counted(d: &mut Decoder, op: fn(Overshoot) -> BitOp, types: &[Type]) -> Result<()> {
     let overshoot = d.modifiers.require("`.clamp` or `.wrap`")?;
     simple(d, op(overshoot), types)
+}
+
+/// `bfe` and `bfi`, which end with a position and a length.
+pub fn field(d: &mut Decoder, op: BitOp, types: &[Type]) -> Result<()> {
+    for operand in d.operands.iter().rev().take(2) {
+        if literal(operand).is_ok_and(|value| value > 255) {
+            return Err(Error::invalid(operand.span, "expected a number up to 255"));
+        }
+    }
+    simple(d, op, types)
 }
 
 pub fn shf(d: &mut Decoder) -> Result<()> {
@@ -50,7 +60,11 @@ pub fn bfind(d: &mut Decoder) -> Result<()> {
 }
 
 pub fn prmt(d: &mut Decoder) -> Result<()> {
-    let mode = d.modifiers.take().unwrap_or(PermuteMode::Generic);
+    use PermuteMode::{B4e, Ecl, Ecr, F4e, Generic, Rc8, Rc16};
+    let mode = d
+        .modifiers
+        .take_among(&[F4e, B4e, Rc8, Ecl, Ecr, Rc16])
+        .unwrap_or(Generic);
     simple(d, BitOp::Prmt(mode), &[B32])
 }
 
@@ -85,11 +99,12 @@ pub fn lop3(d: &mut Decoder) -> Result<()> {
             (result, inputs, table, None)
         }
     };
-    let bits = match table.kind {
-        OperandKind::Constant(bits) => bits.integer(),
-        _ => None,
-    };
-    let bits = bits.ok_or_else(|| Error::invalid(table.span, "expected a constant"))?;
+    let bits = literal(table)?;
+    if matches!(result.kind, OperandKind::Pair(..)) != combine.is_some()
+        || combine == Some(BitOp::Xor)
+    {
+        return Err(d.invalid("a predicate result goes with `.and` or `.or`"));
+    }
     let inputs = d.sources(inputs, &[B32; 3])?;
     let [result, predicate] = d.destination_pair(result, B32)?;
 

@@ -1,6 +1,6 @@
 //! Extended-precision arithmetic, which passes a carry flag from one instruction to the next.
 
-use super::{Decoder, WORDS, integer};
+use super::{Decoder, INTEGERS, WORDS, integer};
 use crate::{
     Result,
     ir::{IntegerOp, Op, Operand, Product, Type},
@@ -48,7 +48,17 @@ fn later(d: &mut Decoder) -> Link {
 }
 
 fn lower(d: &mut Decoder, op: IntegerOp, product: Option<Product>, link: Link) -> Result<()> {
-    let ty = d.modifiers.ty(WORDS)?;
+    let ty = d
+        .modifiers
+        .ty(if link.writes_carry { WORDS } else { INTEGERS })?;
+    // ptxas takes this, but the manual gives it no meaning.
+    if ty == Type::S32
+        && !link.writes_carry
+        && product != Some(Product::Lo)
+        && d.modifiers.flag("sat")
+    {
+        return Err(d.unsupported("`.sat` is not supported with a carry"));
+    }
     let arity = if product.is_some() { 3 } else { 2 };
     let (result, x) = d.destination_and_sources(ty, &[ty; 3][..arity])?;
     let carry = d.function.carry();

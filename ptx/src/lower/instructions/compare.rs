@@ -34,20 +34,22 @@ struct Test {
 }
 
 impl Test {
-    fn take(d: &mut Decoder) -> Result<Self> {
+    fn take(d: &mut Decoder, may_flush: bool) -> Result<Self> {
         let shape = d.modifiers.shape(COMPARED, HALVES)?;
         let ty = shape.ty;
-        d.take_ftz(ty);
-        let unsigned = !ty.is_signed() && !ty.is_float();
+        if may_flush {
+            d.take_ftz(ty);
+        }
+        let unsigned = matches!(ty, U16 | U32 | U64);
         let comparison = d.modifiers.take_with(|word| match word {
             "lo" if unsigned => Some(Comparison::Lt),
             "ls" if unsigned => Some(Comparison::Le),
             "hi" if unsigned => Some(Comparison::Gt),
             "hs" if unsigned => Some(Comparison::Ge),
-            _ => word
-                .parse()
-                .ok()
-                .filter(|op: &Comparison| ty.is_float() || !op.is_float_only()),
+            _ => word.parse().ok().filter(|op: &Comparison| match ty {
+                B16 | B32 | B64 => matches!(op, Comparison::Eq | Comparison::Ne),
+                _ => ty.is_float() || !op.is_float_only(),
+            }),
         });
         Ok(Self {
             shape,
@@ -81,7 +83,7 @@ impl Test {
 }
 
 pub fn setp(d: &mut Decoder) -> Result<()> {
-    let test = Test::take(d)?;
+    let test = Test::take(d, true)?;
     let types = test.source_types();
     let Some((pair, sources)) = d
         .operands
@@ -94,6 +96,11 @@ pub fn setp(d: &mut Decoder) -> Result<()> {
         });
     };
 
+    let one_result =
+        matches!(pair.kind, OperandKind::Pair(_, second) if second.kind == OperandKind::Sink);
+    if HALVES.contains(&test.shape.ty) && !test.shape.paired && !one_result {
+        return Err(d.invalid("a comparison of halves has one result"));
+    }
     let x = d.sources(sources, &types)?;
     let results = d.destination_pair(pair, Pred)?;
     let mut b = d.builder();
@@ -113,12 +120,25 @@ pub fn set(d: &mut Decoder) -> Result<()> {
     let result = d
         .modifiers
         .shape(&[U16, S16, U32, S32, F16, BF16, F32], HALVES)?;
-    let test = Test::take(d)?;
+    let test = Test::take(d, result.ty != BF16)?;
+    let source = test.shape;
+    let fits = match (result.ty, result.paired) {
+        (_, true) => source == result,
+        (U32 | S32, _) => true,
+        _ if source.paired => false,
+        (U16 | S16, _) => HALVES.contains(&source.ty),
+        (F16, _) => source.ty != BF16,
+        (F32, _) => !HALVES.contains(&source.ty),
+        _ => true,
+    };
+    if !fits {
+        return Err(d.invalid("these types do not go together"));
+    }
     // The answers for a pair share one register, whatever that is called.
-    let lane = match (test.shape.paired, result.paired) {
-        (true, false) if matches!(result.ty, U32 | S32) => U16,
-        (source, paired) if source == paired => result.ty,
-        _ => return Err(d.invalid("these types do not go together")),
+    let lane = if source.paired && !result.paired {
+        U16
+    } else {
+        result.ty
     };
     let truth = if lane.is_float() {
         lane.one()

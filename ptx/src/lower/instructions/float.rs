@@ -16,31 +16,73 @@ const ROUNDING: &str = "a rounding mode";
 /// `add`, `sub` and `mul`.
 pub fn basic(d: &mut Decoder, op: fn(Option<Rounding>) -> FloatOp) -> Result<()> {
     let shape = d.modifiers.shape(FLOATS, &[F16, BF16, F32])?;
-    let op = op(rounding(d, shape.ty));
-    arithmetic(d, op, shape, 2)
+    let op = op(rounding(d, HALVES.contains(&shape.ty)));
+    let half = match op {
+        FloatOp::Mul(_) => None,
+        _ => take_mixed(d, shape),
+    };
+    arithmetic(d, op, shape, half, 2)
 }
 
 pub fn fma(d: &mut Decoder) -> Result<()> {
     let shape = d.modifiers.shape(FLOATS, &[F16, BF16, F32])?;
-    let rounding = rounding(d, shape.ty).ok_or_else(|| d.modifiers.missing(ROUNDING))?;
-    arithmetic(d, FloatOp::Fma(rounding), shape, 3)
+    let rounding = rounding(d, shape.ty == F16).ok_or_else(|| d.modifiers.missing(ROUNDING))?;
+    if HALVES.contains(&shape.ty) && d.modifiers.flag("oob") {
+        return Err(d.unsupported("`.oob` is not supported: it tests for a NaN of tensor copies"));
+    }
+    let half = take_mixed(d, shape);
+    arithmetic(d, FloatOp::Fma(rounding), shape, half, 3)
 }
 
-/// Half precision only rounds to nearest.
-fn rounding(d: &mut Decoder, ty: Type) -> Option<Rounding> {
-    match ty.bits() {
-        16 => d.modifiers.take_among(&[Rounding::Nearest]),
-        _ => d.modifiers.take(),
+/// The older name of `fma`.
+pub fn mad(d: &mut Decoder) -> Result<()> {
+    let shape = d.modifiers.shape(&[F32, F64], &[])?;
+    let rounding = d.modifiers.require(ROUNDING)?;
+    arithmetic(d, FloatOp::Fma(rounding), shape, None, 3)
+}
+
+fn rounding(d: &mut Decoder, only_nearest: bool) -> Option<Rounding> {
+    match only_nearest {
+        true => d.modifiers.take_among(&[Rounding::Nearest]),
+        false => d.modifiers.take(),
     }
 }
 
-fn arithmetic(d: &mut Decoder, op: FloatOp, shape: Shape, arity: usize) -> Result<()> {
+/// The second type of mixed precision, which is that of all sources but the last.
+fn take_mixed(d: &mut Decoder, shape: Shape) -> Option<Type> {
+    let single = shape.whole() == F32;
+    single.then(|| d.modifiers.take_among(HALVES)).flatten()
+}
+
+fn arithmetic(
+    d: &mut Decoder,
+    op: FloatOp,
+    shape: Shape,
+    half: Option<Type>,
+    arity: usize,
+) -> Result<()> {
     let ty = shape.ty;
-    d.take_ftz(ty);
-    let clamp = Clamp::take(d, ty);
-    d.lanewise(shape, arity, |b, x| {
+    let clamp = if (ty == F16 || shape.whole() == F32) && d.modifiers.flag("sat") {
+        Clamp::Saturate
+    } else if arity == 3 && HALVES.contains(&ty) && d.modifiers.flag("relu") {
+        Clamp::Relu
+    } else {
+        Clamp::None
+    };
+    let compute = |b: &mut Builder, x: &[Operand]| {
         let result = b.value(Op::Float(op, ty), x.iter().copied());
         clamp.apply(b, result, ty)
+    };
+    let Some(half) = half else {
+        d.take_ftz(ty);
+        return d.lanewise(shape, arity, compute);
+    };
+    d.computed(F32, &[half, half, F32][3 - arity..], |b, x| {
+        let mut x = x.to_vec();
+        for source in &mut x[..arity - 1] {
+            *source = b.value(Op::Convert(Conversion::resize(F32, half)), [*source]);
+        }
+        compute(b, &x)
     })
 }
 
@@ -53,16 +95,6 @@ pub enum Clamp {
 }
 
 impl Clamp {
-    pub fn take(d: &mut Decoder, ty: Type) -> Self {
-        if ty != BF16 && d.modifiers.flag("sat") {
-            Self::Saturate
-        } else if ty.bits() == 16 && d.modifiers.flag("relu") {
-            Self::Relu
-        } else {
-            Self::None
-        }
-    }
-
     pub fn apply(self, b: &mut Builder, value: Operand, ty: Type) -> Operand {
         match self {
             Self::None => value,
@@ -92,13 +124,16 @@ pub fn extreme(d: &mut Decoder, op: FloatOp) -> Result<()> {
     let shape = d.modifiers.shape(FLOATS, HALVES)?;
     let ty = shape.ty;
     d.take_ftz(ty);
-    let [keep_nan, abs, xor_sign] =
-        ["NaN", "abs", "xorsign"].map(|name| ty != F64 && d.modifiers.flag(name));
-    let arity = if ty == F32 && !xor_sign && d.operands.len() == 4 {
+    let arity = if ty == F32 && d.operands.len() == 4 {
         3
     } else {
         2
     };
+    let [keep_nan, abs] = ["NaN", "abs"].map(|name| ty != F64 && d.modifiers.flag(name));
+    let xor_sign = abs && arity == 2;
+    if xor_sign && !d.modifiers.flag("xorsign") {
+        return Err(d.modifiers.missing("`.xorsign` with `.abs`"));
+    }
 
     d.lanewise(shape, arity, |b, x| {
         let input = |b: &mut Builder, x| {
@@ -144,12 +179,17 @@ pub fn div(d: &mut Decoder) -> Result<()> {
 pub fn rcp(d: &mut Decoder) -> Result<()> {
     let ty = d.modifiers.ty(&[F32, F64])?;
     if d.modifiers.flag("approx") {
+        if ty == F64 && !d.modifiers.unused().any(|word| word == "ftz") {
+            return Err(d.modifiers.missing("`.ftz`"));
+        }
         return approximate(d, Approximation::Rcp, ty);
     }
     d.take_ftz(ty);
     let rounding = d.modifiers.require(ROUNDING)?;
     let one = Operand::Immediate(ty.one());
+    let flushes_double = ty == F64 && d.modifiers.flag("ftz");
     d.computed(ty, &[ty], |b, x| {
+        b.flush = b.flush.or(flushes_double.then_some(F64));
         b.value(Op::Float(FloatOp::Div(rounding), ty), [one, x[0]])
     })
 }
@@ -173,16 +213,23 @@ pub fn rsqrt(d: &mut Decoder) -> Result<()> {
 /// `halves` are the 16-bit types that the instruction has beside `.f32`.
 pub fn transcendental(d: &mut Decoder, function: Approximation, halves: &[Type]) -> Result<()> {
     require_approx(d)?;
+    let flushes = function != Approximation::Tanh;
     if d.modifiers.take_among(&[F32]).is_some() {
-        return approximate(d, function, F32);
+        return match flushes {
+            true => approximate(d, function, F32),
+            false => d.plain(Op::Float(
+                FloatOp::Approximate(function, Subnormals::Kept),
+                F32,
+            )),
+        };
     }
     let shape = d.modifiers.shape(halves, halves)?;
     let ty = shape.ty;
     // bf16 has the exponents of f32, so flushing the one flushes the other.
-    let subnormals = if ty == BF16 {
-        subnormals(d, F32)
-    } else {
-        Subnormals::Kept
+    let subnormals = match flushes && ty == BF16 {
+        true if d.take_ftz(F32) => Subnormals::Flushed,
+        true => return Err(d.modifiers.missing("`.ftz`")),
+        false => Subnormals::Kept,
     };
     d.lanewise(shape, 1, |b, x| {
         let wide = b.value(Op::Convert(Conversion::resize(F32, ty)), [x[0]]);

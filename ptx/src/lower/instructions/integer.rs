@@ -1,10 +1,12 @@
 //! Integer arithmetic.
 
+use ptx_parser::ast::{self, OperandKind};
+
 use super::{Decoder, INTEGERS, carry};
 use crate::{
-    Result,
+    Error, Result,
     ir::{
-        IntegerOp, Op, Operand, Product,
+        Builder, IntegerOp, Op, Operand, Product,
         Type::{self, S16, S32, S64, U16, U32},
     },
 };
@@ -46,7 +48,8 @@ pub fn sign(d: &mut Decoder, op: IntegerOp) -> Result<()> {
 
 pub fn extreme(d: &mut Decoder, op: IntegerOp) -> Result<()> {
     let shape = d.modifiers.shape(INTEGERS, &[U16, S16])?;
-    let relu = shape.ty.is_signed() && d.modifiers.flag("relu");
+    let relu =
+        matches!((shape.ty, shape.paired), (S32, false) | (S16, true)) && d.modifiers.flag("relu");
     d.lanewise(shape, 2, |b, x| {
         let extreme = b.value(Op::Integer(op, shape.ty), [x[0], x[1]]);
         if !relu {
@@ -126,4 +129,35 @@ fn then_add(d: &mut Decoder, op: IntegerOp, ty: Type) -> Result<()> {
         let first = b.value(Op::Integer(op, ty), [x[0], x[1]]);
         b.value(Op::Integer(add, result), [first, x[2]])
     })
+}
+
+/// Limits a value of the signed type `ty` to what an integer of fewer `bits` holds.
+pub fn clamp(b: &mut Builder, ty: Type, value: Operand, bits: u32, signed: bool) -> Operand {
+    let most = (1 << (bits - u32::from(signed))) - 1;
+    let least = if signed {
+        !most & u64::MAX >> (64 - ty.bits())
+    } else {
+        0
+    };
+    let value = b.value(
+        Op::Integer(IntegerOp::Max, ty),
+        [value, Operand::Immediate(least)],
+    );
+    b.value(
+        Op::Integer(IntegerOp::Min, ty),
+        [value, Operand::Immediate(most)],
+    )
+}
+
+pub fn is_literal(operand: &ast::Operand) -> bool {
+    matches!(operand.kind, OperandKind::Constant(_))
+}
+
+/// An operand that must be an integer constant.
+pub fn literal(operand: &ast::Operand) -> Result<u64> {
+    let value = match operand.kind {
+        OperandKind::Constant(value) => value.integer(),
+        _ => None,
+    };
+    value.ok_or_else(|| Error::invalid(operand.span, "expected an integer constant"))
 }

@@ -7,20 +7,24 @@ mod async_copy;
 mod atomic;
 mod barrier;
 mod bits;
+mod cache;
 mod call;
 mod carry;
 mod cluster;
 mod compare;
 mod control;
 mod convert;
+mod dot;
 mod float;
 mod integer;
 mod mbarrier;
 mod memory;
 mod movement;
 mod stack;
+mod video;
 mod warp;
 
+use self::video::Opcode as Video;
 use super::decoder::Decoder;
 use crate::{
     Result,
@@ -59,7 +63,7 @@ pub(super) fn handler(opcode: &str) -> Option<Handler> {
             )
         },
         "mul" => |d| either(d, integer::mul, |d| float::basic(d, FloatOp::Mul)),
-        "mad" => |d| either(d, integer::mad, float::fma),
+        "mad" => |d| either(d, integer::mad, float::mad),
         "div" => |d| either(d, |d| integer::binary(d, IntegerOp::Div), float::div),
         "abs" => |d| {
             either(
@@ -94,6 +98,8 @@ pub(super) fn handler(opcode: &str) -> Option<Handler> {
         "mul24" => integer::mul24,
         "mad24" => integer::mad24,
         "sad" => integer::sad,
+        "dp4a" => dot::dp4a,
+        "dp2a" => dot::dp2a,
         "addc" => |d| carry::add_or_sub(d, IntegerOp::AddCarry),
         "subc" => |d| carry::add_or_sub(d, IntegerOp::SubBorrow),
         "madc" => carry::madc,
@@ -117,8 +123,8 @@ pub(super) fn handler(opcode: &str) -> Option<Handler> {
         "clz" => |d| bits::simple(d, BitOp::Clz, &[B32, B64]),
         "brev" => |d| bits::simple(d, BitOp::Brev, &[B32, B64]),
         "bfind" => bits::bfind,
-        "bfe" => |d| bits::simple(d, BitOp::Bfe, WORDS),
-        "bfi" => |d| bits::simple(d, BitOp::Bfi, &[B32, B64]),
+        "bfe" => |d| bits::field(d, BitOp::Bfe, WORDS),
+        "bfi" => |d| bits::field(d, BitOp::Bfi, &[B32, B64]),
         "bmsk" => |d| bits::counted(d, BitOp::Bmsk, &[B32]),
         "szext" => |d| bits::counted(d, BitOp::Szext, &[U32, S32]),
         "fns" => bits::fns,
@@ -142,11 +148,41 @@ pub(super) fn handler(opcode: &str) -> Option<Handler> {
         "slct" => compare::slct,
         "cvt" => convert::cvt,
 
+        "vadd" => |d| video::scalar(d, Video::Integer(IntegerOp::Add)),
+        "vsub" => |d| video::scalar(d, Video::Integer(IntegerOp::Sub)),
+        "vabsdiff" => |d| video::scalar(d, Video::Integer(IntegerOp::AbsDiff)),
+        "vmin" => |d| video::scalar(d, Video::Integer(IntegerOp::Min)),
+        "vmax" => |d| video::scalar(d, Video::Integer(IntegerOp::Max)),
+        "vshl" => |d| video::scalar(d, Video::Shift(BitOp::Shl)),
+        "vshr" => |d| video::scalar(d, Video::Shift(BitOp::Shr)),
+        "vset" => |d| video::scalar(d, Video::Set),
+        "vmad" => video::vmad,
+        "vadd2" => |d| video::simd(d, Video::Integer(IntegerOp::Add), 2),
+        "vsub2" => |d| video::simd(d, Video::Integer(IntegerOp::Sub), 2),
+        "vabsdiff2" => |d| video::simd(d, Video::Integer(IntegerOp::AbsDiff), 2),
+        "vmin2" => |d| video::simd(d, Video::Integer(IntegerOp::Min), 2),
+        "vmax2" => |d| video::simd(d, Video::Integer(IntegerOp::Max), 2),
+        "vavrg2" => |d| video::simd(d, Video::Average, 2),
+        "vset2" => |d| video::simd(d, Video::Set, 2),
+        "vadd4" => |d| video::simd(d, Video::Integer(IntegerOp::Add), 4),
+        "vsub4" => |d| video::simd(d, Video::Integer(IntegerOp::Sub), 4),
+        "vabsdiff4" => |d| video::simd(d, Video::Integer(IntegerOp::AbsDiff), 4),
+        "vmin4" => |d| video::simd(d, Video::Integer(IntegerOp::Min), 4),
+        "vmax4" => |d| video::simd(d, Video::Integer(IntegerOp::Max), 4),
+        "vavrg4" => |d| video::simd(d, Video::Average, 4),
+        "vset4" => |d| video::simd(d, Video::Set, 4),
+
         "mov" => movement::mov,
         "cvta" => movement::cvta,
         "isspacep" => movement::isspacep,
-        "ld" | "ldu" => memory::ld,
+        "ld" => memory::ld,
+        "ldu" => memory::ldu,
         "st" => memory::st,
+        "prefetch" => cache::prefetch,
+        "prefetchu" => cache::prefetchu,
+        "applypriority" => |d| cache::on_line(d, "L2::evict_normal"),
+        "discard" => |d| cache::on_line(d, "L2"),
+        "createpolicy" => cache::createpolicy,
         "atom" => atomic::atom,
         "red" => atomic::red,
         "membar" => atomic::membar,

@@ -18,7 +18,11 @@ const TYPES: &[Type] = &[
 
 pub fn mov(d: &mut Decoder) -> Result<()> {
     let ty = d.modifiers.ty(TYPES)?;
-    let vector = memory::take_vector(d);
+    let vector = if matches!(ty, Pred | B128) {
+        1
+    } else {
+        memory::take_vector(d)
+    };
     let [result, source] = d.exactly()?;
 
     let (op, results, sources) = match (vector, d.count_of(result), d.count_of(source)) {
@@ -32,6 +36,14 @@ pub fn mov(d: &mut Decoder) -> Result<()> {
     let (result_type, source_type) = (signature.results[0], signature.operands[0]);
     if results + sources > 2 && (result_type == Pred || source_type == Pred) {
         return Err(d.invalid(format!("`.{ty}` has too few bits for this vector")));
+    }
+    if results + sources > 2 && !matches!(ty, B16 | B32 | B64 | B128) {
+        return Err(d.invalid("only untyped bits are packed and unpacked"));
+    }
+    if let OperandKind::Vector(parts) = result.kind
+        && parts.iter().all(|part| part.kind == OperandKind::Sink)
+    {
+        return Err(d.invalid("this instruction has no result"));
     }
     // Old code reads `%tid.x` and the like as 16 bits.
     let legacy = ty.bits() == 16 && matches!(source.kind, OperandKind::Component { .. });
@@ -73,12 +85,8 @@ pub fn cvta(d: &mut Decoder) -> Result<()> {
 }
 
 pub fn isspacep(d: &mut Decoder) -> Result<()> {
-    match window(d)? {
-        Space::Const | Space::KernelParam => {
-            Err(d.unsupported("`isspacep` is supported for `.global`, `.local` and `.shared` only"))
-        }
-        space => d.plain(Op::PointsInto(space)),
-    }
+    let space = window(d)?;
+    d.plain(Op::PointsInto(space))
 }
 
 /// A space that generic addresses can point into.
