@@ -3,6 +3,7 @@
 mod grammar;
 pub mod nvcc;
 mod report;
+mod verdicts;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -27,6 +28,8 @@ enum Suite {
     Grammar,
     /// The programs in tests/nvcc, built by nvcc 12.9 and 13.4
     Nvcc,
+    /// Generated instructions, which we must accept and refuse as ptxas does
+    Verdicts,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -39,6 +42,7 @@ pub fn run(options: &Options) -> Result<()> {
         let result = match suite {
             Suite::Grammar => grammar::run(&mut report),
             Suite::Nvcc => nvcc::run(options, &mut report),
+            Suite::Verdicts => verdicts::run(&mut report),
         };
         report.setup(result);
     }

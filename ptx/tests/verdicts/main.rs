@@ -1,0 +1,117 @@
+//! Holds what we accept and refuse against `ptxas`, over the instructions that `forms.txt` generates.
+
+mod patterns;
+
+use std::{collections::BTreeSet, env, fs, path::Path, process::Command};
+
+use ptx::{Error, ir::Op};
+
+/// One line, so that the instructions start on the second. This target has every form.
+const HEADER: &str = ".version 9.1 .target sm_100a .address_size 64 .entry k() { .reg .pred %p; \
+    .reg .b8 %b; .reg .b16 %h; .reg .b32 %r; .reg .b64 %d; .reg .b128 %q;";
+
+/// An instruction that has all the words of one entry may be refused as unsupported.
+const UNSUPPORTED: &[&[&str]] = &[
+    &["rs"],
+    &["oob"],
+    &["s2f6x2"],
+    &["addc", "sat"],
+    &["subc", "sat"],
+    &["madc", "sat"],
+];
+
+#[derive(Debug, PartialEq)]
+enum Verdict {
+    Accepted,
+    Unsupported,
+    Invalid,
+}
+
+fn module(instructions: &[&str]) -> String {
+    format!("{HEADER}\n{};\n}}\n", instructions.join(";\n"))
+}
+
+fn ours(instruction: &str) -> Verdict {
+    let (source, mut arena) = (module(&[instruction]), ptx_parser::Arena::default());
+    let parse = ptx_parser::parse(source.as_bytes(), &mut arena);
+    assert_eq!(parse.errors, [], "{instruction}");
+    match ptx::lower(&parse.module) {
+        Ok(module) => {
+            ptx::ir::verify(&module).expect(instruction);
+            match module
+                .instructions()
+                .any(|found| matches!(found.op, Op::Unsupported(_)))
+            {
+                true => Verdict::Unsupported,
+                false => Verdict::Accepted,
+            }
+        }
+        Err(Error::Invalid(diagnostic)) => {
+            let line = source[..diagnostic.span.start as usize]
+                .matches('\n')
+                .count()
+                + 1;
+            assert_eq!(line, 2, "{instruction}");
+            Verdict::Invalid
+        }
+        Err(error) => panic!("{instruction}: {error}"),
+    }
+}
+
+/// `ptxas` reports the errors of one phase at a time, so it is asked until it has none.
+fn valid_among(mut instructions: Vec<&str>) -> Vec<&str> {
+    let ptxas = env::var_os("PTXAS").expect("PTXAS has the path of ptxas");
+    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("verdicts.ptx");
+    while !instructions.is_empty() {
+        fs::write(&file, module(&instructions)).unwrap();
+        let mut command = Command::new(&ptxas);
+        command.args(["-O0", "-arch=sm_100a"]).arg(&file);
+        let output = command
+            .arg("-o")
+            .arg(file.with_extension("cubin"))
+            .output()
+            .unwrap();
+        if output.status.success() {
+            break;
+        }
+        let log = String::from_utf8_lossy(&output.stderr);
+        let line = |message: &str| {
+            let (line, kind) = message.split_once(", line ")?.1.split_once("; ")?;
+            line.parse().ok().filter(|_| !kind.starts_with("warning"))
+        };
+        let wrong: BTreeSet<usize> = log.lines().filter_map(line).collect();
+        assert!(!wrong.is_empty(), "ptxas names no line: {log}");
+        let mut lines = 2..;
+        instructions.retain(|_| lines.next().is_some_and(|line| !wrong.contains(&line)));
+    }
+    instructions
+}
+
+#[test]
+#[ignore = "needs ptxas: run `cargo xtask compat verdicts`"]
+fn as_ptxas_judges() {
+    let all = patterns::instructions(include_str!("forms.txt"));
+    let all: Vec<_> = all.iter().map(String::as_str).collect();
+    let batches = all.chunks(4000).map(|batch| valid_among(batch.into()));
+    let valid: BTreeSet<_> = batches.flatten().collect();
+    assert!(!valid.is_empty(), "ptxas accepts nothing");
+
+    let (mut differences, mut left_out) = (Vec::new(), 0);
+    for instruction in &all {
+        let has = |word: &&str| instruction.split(['.', ' ']).any(|found| found == *word);
+        let excused = UNSUPPORTED.iter().any(|words| words.iter().all(has));
+        match (ours(instruction), valid.contains(instruction)) {
+            (Verdict::Accepted, true) | (Verdict::Invalid, false) => {}
+            (Verdict::Unsupported, valid) if excused => left_out += usize::from(valid),
+            (verdict, valid) => {
+                differences.push(format!("{instruction}: {verdict:?}, valid: {valid}"))
+            }
+        }
+    }
+    println!(
+        "{} instructions, {} valid, {left_out} of those unsupported",
+        all.len(),
+        valid.len()
+    );
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
