@@ -80,6 +80,10 @@ fn valid_among(mut instructions: Vec<&str>) -> Vec<&str> {
             line.parse().ok().filter(|_| !kind.starts_with("warning"))
         };
         let wrong: BTreeSet<usize> = log.lines().filter_map(line).collect();
+        // It can crash while it generates code, which it does only once all is found valid.
+        if output.status.code().is_none() && wrong.is_empty() {
+            break;
+        }
         assert!(!wrong.is_empty(), "ptxas names no line: {log}");
         let mut lines = 2..;
         instructions.retain(|_| lines.next().is_some_and(|line| !wrong.contains(&line)));

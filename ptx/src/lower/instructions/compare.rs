@@ -117,9 +117,7 @@ pub fn setp(d: &mut Decoder) -> Result<()> {
 }
 
 pub fn set(d: &mut Decoder) -> Result<()> {
-    let result = d
-        .modifiers
-        .shape(&[U16, S16, U32, S32, F16, BF16, F32], HALVES)?;
+    let result = d.modifiers.shape(COMPARED, HALVES)?;
     let test = Test::take(d, result.ty != BF16)?;
     let source = test.shape;
     let fits = match (result.ty, result.paired) {
@@ -129,7 +127,7 @@ pub fn set(d: &mut Decoder) -> Result<()> {
         (U16 | S16, _) => HALVES.contains(&source.ty),
         (F16, _) => source.ty != BF16,
         (F32, _) => !HALVES.contains(&source.ty),
-        _ => true,
+        (ty, _) => ty == BF16,
     };
     if !fits {
         return Err(d.invalid("these types do not go together"));

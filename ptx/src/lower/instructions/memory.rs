@@ -19,9 +19,10 @@ const TYPES: &[Type] = &[
 const WIDEST: u32 = 32;
 
 pub fn ld(d: &mut Decoder) -> Result<()> {
+    let says_weak = d.modifiers.unused().any(|word| word == "weak");
     let (mut access, mmio) = access(d, Order::Acquire, 1)?;
     let weak = access.strength == Strength::Weak;
-    let read_only = weak && access.space == Space::Global && d.modifiers.flag("nc");
+    let read_only = weak && !says_weak && access.space == Space::Global && d.modifiers.flag("nc");
     // Programs count on these two to get past a stale cache, though the manual calls them hints.
     let fresh = weak && (d.modifiers.flag("cg") || !read_only && d.modifiers.flag("cv"));
     let others: &[_] = if read_only {
