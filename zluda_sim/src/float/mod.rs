@@ -13,6 +13,10 @@ pub use mode::{Mode, Rounding};
 #[derive(Clone, Copy, Debug)]
 pub struct F16(pub u16);
 
+/// A bfloat16 number. Only dot and matrix products take it.
+#[derive(Clone, Copy, Debug)]
+pub struct Bf16(pub u16);
+
 pub trait Float: Copy + Neg<Output = Self> + Send + Sync + 'static {
     const EXPONENT_BITS: u32;
     const FRACTION_BITS: u32;
@@ -160,6 +164,34 @@ impl Float for F16 {
             _ => aligned | f32::INFINITE as u32,
         };
         f32::from_bits(bits | (u32::from(self.0 >> 15) << 31)).into()
+    }
+}
+
+impl Neg for Bf16 {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self(self.0 ^ Self::SIGN as u16)
+    }
+}
+
+impl Float for Bf16 {
+    const EXPONENT_BITS: u32 = 8;
+    const FRACTION_BITS: u32 = 7;
+
+    #[inline(always)]
+    fn encoding(self) -> u64 {
+        self.0.into()
+    }
+
+    #[inline(always)]
+    fn from_encoding(bits: u64) -> Self {
+        Self(bits as u16)
+    }
+
+    #[inline(always)]
+    fn widen(self) -> f64 {
+        f32::from_bits(u32::from(self.0) << 16).into()
     }
 }
 

@@ -12,6 +12,8 @@
 
 mod access;
 mod block;
+#[cfg(test)]
+mod coverage;
 mod decoder;
 mod predicate;
 mod program;

@@ -104,7 +104,11 @@ impl Program {
     }
 }
 
-fn translate(text: &str, first_word: u32, block: &mut BlockBuilder) -> Result<(), Fault> {
+pub(super) fn translate(
+    text: &str,
+    first_word: u32,
+    block: &mut BlockBuilder,
+) -> Result<(), Fault> {
     if let Some((x, y)) = text.split_once(" :: ") {
         return vector::translate_dual(x, y, block);
     }

@@ -24,6 +24,8 @@ pub enum Fault {
     UnallocatedRegister { used: u16, allocated: u16 },
     #[error("the wave jumped to {0:#x}, where its module has no code")]
     NoCode(u64),
+    #[error("a matrix product is not defined when {0}")]
+    BadMatrix(&'static str),
     #[error("the wave trapped")]
     Trap,
     #[error("{0}")]

@@ -6,15 +6,18 @@ use crate::{
         block::Step,
         decoder::{Decoded, Decoder},
     },
-    machine::{Counter, RegisterSpan, Row, Vreg},
+    machine::{Counter, RegisterSpan, Row, Sreg, Vreg, active_lanes},
     memory::{Access, Intent},
 };
 
 /// `name` lacks the `ds_`.
 pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
-    let (action, rest) = name.split_once('_').unwrap_or_default();
-    if !matches!(action, "load" | "store") {
-        return atomic(name, decoder);
+    let (action, rest) = name.split_once('_').unwrap_or((name, ""));
+    match action {
+        "load" | "store" => {}
+        "append" => return count_lanes("add_u32", decoder),
+        "consume" => return count_lanes("sub_u32", decoder),
+        _ => return atomic(name, decoder),
     }
     let (suffix, stride) = match (
         rest.strip_prefix("2addr_stride64_"),
@@ -93,6 +96,29 @@ fn atomic(name: &str, decoder: &mut Decoder) -> Decoded {
     decoder.issue(Counter::Lds, written.unwrap_or_default());
     decoder.push(select(address, offset, atomic.access()));
     decoder.push(atomic.step(data, second_data, result.map(Vreg::numbered)));
+    Ok(())
+}
+
+/// Changes the counter at M0 by one for each active lane. All of them get its old value.
+fn count_lanes(operation: &str, decoder: &mut Decoder) -> Decoded {
+    let atomic = Atomic::find(operation).ok_or_else(|| decoder.unknown())?;
+    let destination = decoder.vgprs(1)?;
+    let [address, one, old] = [0, 1, 2].map(Vreg::temporary);
+    let offset = offset("offset", decoder);
+    decoder.issue(Counter::Lds, RegisterSpan::vectors(destination, 1));
+    decoder.act(move |wave| {
+        *wave.row_mut(address) = Row::splat(wave.scalar(Sreg::M0) & 0xffff);
+        *wave.row_mut(one) = Row::splat(1);
+    });
+    decoder.push(select(address, offset, atomic.access()));
+    decoder.push(atomic.step(one, None, Some(old)));
+    decoder.act(move |wave| {
+        let first = active_lanes(wave.exec()).next().unwrap_or(0);
+        wave.write(
+            Vreg::numbered(destination),
+            &Row::splat(wave.row(old).0[first]),
+        );
+    });
     Ok(())
 }
 

@@ -73,6 +73,11 @@ pub(super) fn find(name: &str) -> Option<Operation> {
         "bitcmp1_b64" => op(|a: u64, n| a.wrapping_shr(n) & 1 == 1),
         "brev_b32" => op(u32::reverse_bits),
         "brev_b64" => op(u64::reverse_bits),
+        "bitreplicate_b64_b32" => op(|a: u32| spread(a.into(), 2)),
+        "quadmask_b32" => op(|a: u32| tested(quads(a.into()) as u32)),
+        "quadmask_b64" => op(|a: u64| tested(quads(a))),
+        "wqm_b32" => op(|a: u32| tested(spread(quads(a.into()), 4) as u32)),
+        "wqm_b64" => op(|a: u64| tested(spread(quads(a), 4))),
         "bcnt0_i32_b32" => op(|a: u32| tested(a.count_zeros())),
         "bcnt0_i32_b64" => op(|a: u64| tested(a.count_zeros())),
         "bcnt1_i32_b32" => op(|a: u32| tested(a.count_ones())),
@@ -170,6 +175,19 @@ fn field(value: u64, control: u32) -> u64 {
 fn signed_field(value: i64, control: u32) -> i64 {
     let unused = 64u32.saturating_sub((control >> 16) & 0x7f);
     value.unbounded_shl(unused).unbounded_shr(unused)
+}
+
+/// A bit for each group of four, set if any of the four is.
+fn quads(value: u64) -> u64 {
+    (0..16)
+        .map(|quad| u64::from((value >> (4 * quad)) & 15 != 0) << quad)
+        .sum()
+}
+
+/// Repeats each of the low bits `times` times.
+fn spread(value: u64, times: u64) -> u64 {
+    let group = |bit: u64| (((value >> bit) & 1) * ((1 << times) - 1)) << (times * bit);
+    (0..64 / times).map(group).sum()
 }
 
 /// A search through `width` bits gives -1 if it finds nothing.

@@ -44,8 +44,12 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
             decoder.act(|_| fence(Ordering::SeqCst));
             ignore(decoder)
         }
-        // These bear on timing and caches alone.
+        // These bear on timing, caches and profiling alone.
         "nop"
+        | "incperflevel"
+        | "decperflevel"
+        | "ttracedata"
+        | "ttracedata_imm"
         | "delay_alu"
         | "clause"
         | "waitcnt_depctr"

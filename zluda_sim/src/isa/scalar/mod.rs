@@ -14,7 +14,10 @@ use crate::machine::{RegisterSpan, Sreg, Wave};
 /// `name` lacks the `s_`.
 pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
     if let Some(logic) = name.strip_suffix("_saveexec_b32") {
-        return save_exec(logic, decoder);
+        return change_exec(logic, true, decoder);
+    }
+    if let Some(logic) = name.strip_suffix("_wrexec_b32") {
+        return change_exec(logic, false, decoder);
     }
     if let Some(operation) = arithmetic::find(name) {
         return operation.translate(decoder);
@@ -24,7 +27,8 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
         .unwrap_or_else(|| Err(decoder.unknown()))
 }
 
-fn save_exec(logic: &str, decoder: &mut Decoder) -> Decoded {
+/// The destination gets the old EXEC or the new one.
+fn change_exec(logic: &str, saves_old: bool, decoder: &mut Decoder) -> Decoded {
     let logic = arithmetic::Logic::named(logic).ok_or_else(|| decoder.unknown())?;
     let saved = decoder.scalar_destination(1)?;
     let source = decoder.scalar_source(Type::B32)?;
@@ -32,7 +36,7 @@ fn save_exec(logic: &str, decoder: &mut Decoder) -> Decoded {
         let old = wave.exec();
         let new = logic.of(source.word(wave).into(), old.into()) as u32;
         wave.set_scalar(Sreg::EXEC, new);
-        wave.set_scalar(saved, old);
+        wave.set_scalar(saved, if saves_old { old } else { new });
         wave.scc = new != 0;
     });
     Ok(())

@@ -90,6 +90,6 @@ fn floor_after_adding(addend: f64) -> Operation {
 }
 
 #[inline(always)]
-fn join(low: u16, high: u16) -> u32 {
+pub fn join(low: u16, high: u16) -> u32 {
     u32::from(low) | (u32::from(high) << 16)
 }

@@ -18,7 +18,9 @@ use crate::{
 
 pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
     Some(match name {
-        "nop" => Ok(()),
+        "nop" | "pipeflush" => Ok(()),
+        // It swaps the halves of a 64-lane wave, and does nothing to one of 32.
+        "permlane64_b32" => decoder.vgprs(1).and_then(|_| decoder.vgprs(1)).map(drop),
         "readfirstlane_b32" => read_first_lane(decoder),
         "readlane_b32" => read_lane(decoder),
         "writelane_b32" => write_lane(decoder),
@@ -215,7 +217,18 @@ pub fn swizzle(pattern: u16, decoder: &mut Decoder) -> Decoded {
     let sources: [usize; LANES] = match pattern {
         ..0x8000 => std::array::from_fn(|lane| ((lane & field(0)) | field(5)) ^ field(10)),
         0x8000..0xc000 => std::array::from_fn(|lane| (lane & !3) | (field(2 * (lane & 3)) & 3)),
-        _ => return Err(decoder.refuse("a rotating or FFT pattern")),
+        0xc000..0xe000 => std::array::from_fn(|lane| {
+            let step = if field(10) & 1 == 0 {
+                field(5)
+            } else {
+                LANES - field(5)
+            };
+            (lane & field(0)) | ((lane + step) & !field(0))
+        }),
+        0xe000.. => std::array::from_fn(|lane| {
+            let reversed = usize::from((lane as u8).reverse_bits() >> 3);
+            (reversed >> field(0).count_ones()) | (lane & field(0))
+        }),
     };
     decoder.issue(Counter::Lds, RegisterSpan::vectors(destination, 1));
     decoder.act(move |wave| {

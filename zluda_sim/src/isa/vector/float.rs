@@ -10,7 +10,7 @@ use super::{
         Denormals::{ByMode, Flushed, Kept},
         Operation, op,
     },
-    packed, trigonometry,
+    trigonometry,
 };
 use crate::{
     float::{F16, Float, Mode, Rounding, division},
@@ -28,7 +28,6 @@ pub fn find(name: &str, mode: Mode) -> Option<Operation> {
     match name.rsplit_once('_')? {
         ("fmac", of) => Some(find(&format!("fma_{of}"), mode)?.accumulating()),
         ("fmaak" | "fmamk", of) => find(&format!("fma_{of}"), mode),
-        ("dot2acc_f32", "f16") => Some(packed::dot2().accumulating()),
         ("trig_preop", "f64") => Some(op(trigonometry::segment_of_two_over_pi)),
         ("ldexp", "f16") => Some(inlined!(|a: F16, n: i16| a.ldexp(n.into(), other))),
         ("frexp_exp_i16", "f16") => Some(op(|a: F16| split(a).1 as i16)),

@@ -58,6 +58,8 @@ fn arithmetic(name: &str) -> Option<Operation> {
         "sad_u8" => op(|a, b, c| byte_distance(a, b, false).wrapping_add(c)),
         "sad_hi_u8" => op(|a, b, c| (byte_distance(a, b, false) << 16).wrapping_add(c)),
         "msad_u8" => op(|a, b, c| byte_distance(a, b, true).wrapping_add(c)),
+        "qsad_pk_u16_u8" => sliding_distances(false),
+        "mqsad_pk_u16_u8" => sliding_distances(true),
         "lerp_u8" => op(|a, b, c| {
             from_bytes(|index| (byte(a, index) + byte(b, index) + (byte(c, index) & 1)) >> 1)
         }),
@@ -113,8 +115,8 @@ fn bitwise(name: &str) -> Option<Operation> {
         "lshlrev_b64" => op(|n, a: u64| a.wrapping_shl(n)),
         "lshrrev_b64" => op(|n, a: u64| a.wrapping_shr(n)),
         "ashrrev_i64" => op(|n, a: i64| a.wrapping_shr(n)),
-        "alignbit_b32" => op(|a, b, n: u32| (pair(a, b) >> (n & 31)) as u32),
-        "alignbyte_b32" => op(|a, b, n: u32| (pair(a, b) >> (8 * (n & 3))) as u32),
+        "alignbit_b32" => op(|a, b, n: u16| (pair(a, b) >> (n & 31)) as u32),
+        "alignbyte_b32" => op(|a, b, n: u16| (pair(a, b) >> (8 * (n & 3))) as u32),
 
         "bfm_b32" => op(|width, at| low_bits(width).wrapping_shl(at)),
         "bfe_u32" => op(|a: u32, at, width| a.wrapping_shr(at) & low_bits(width)),
@@ -226,6 +228,17 @@ fn byte_distance(a: u32, reference: u32, masked: bool) -> u32 {
         .filter(counts)
         .map(|index| byte(a, index).abs_diff(byte(reference, index)))
         .sum()
+}
+
+/// Four distances, with `a` moved on by a byte for each, added to four 16-bit sums.
+fn sliding_distances(masked: bool) -> Operation {
+    op(move |a: u64, reference: u32, sums: u64| {
+        let sum = |index: u32| {
+            let distance = byte_distance((a >> (8 * index)) as u32, reference, masked);
+            u64::from(((sums >> (16 * index)) as u16).wrapping_add(distance as u16)) << (16 * index)
+        };
+        sum(0) | sum(1) | sum(2) | sum(3)
+    })
 }
 
 #[inline(always)]

@@ -1,15 +1,17 @@
 //! The vector unit's instructions.
 //!
-//! The tables (`integer`, `float`, `convert`, `compare`) say what an operation does to one lane.
-//! The forms (`plain`, `packed`) say how an encoding feeds it, with `operands` and `dpp` adding a
-//! step for each modifier. `cross_lane` has what is no function of one lane.
+//! The tables (`integer`, `float`, `convert`, `compare`, `graphics`) say what an operation does to
+//! one lane. The forms (`plain`, `packed`) say how an encoding feeds it, with `operands` and `dpp`
+//! adding a step for each modifier. `cross_lane` and `matrix` have what is no function of one lane.
 
 mod compare;
 mod convert;
 mod cross_lane;
 mod dpp;
 mod float;
+mod graphics;
 mod integer;
+mod matrix;
 mod operands;
 mod operation;
 mod packed;
@@ -29,6 +31,7 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
         .trim_end_matches("_e32")
         .trim_end_matches("_e64");
     cross_lane::translate(name, decoder)
+        .or_else(|| Some(matrix::translate(name.strip_prefix("wmma_")?, decoder)))
         .or_else(|| packed::translate(name, decoder))
         .unwrap_or_else(|| plain::translate(name, decoder))
 }
@@ -40,6 +43,8 @@ fn find(name: &str, decoder: &mut Decoder) -> Decoded<Operation> {
         .or_else(|| float::find(name, mode))
         .or_else(|| convert::find(name, mode))
         .or_else(|| compare::find(name))
+        .or_else(|| packed::find(name))
+        .or_else(|| graphics::find(name, mode))
         .ok_or_else(|| decoder.unknown())?;
     match operation.output {
         _ if !decoder.flag("clamp") => Ok(operation),

@@ -6,10 +6,10 @@ use super::{
     operation::{Denormals, Operation, Slots, op},
 };
 use crate::{
-    float::{F16, Float, Rounding},
+    float::{Bf16, F16, Float},
     isa::{
         decoder::{Decoded, Decoder},
-        syntax::Operand,
+        syntax::{Operand, Place},
         value::Type,
     },
     machine::Vreg,
@@ -20,7 +20,8 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
         "fma_mix_f32" => mixed(None, decoder),
         "fma_mixlo_f16" => mixed(Some(false), decoder),
         "fma_mixhi_f16" => mixed(Some(true), decoder),
-        "dot2_f32_f16" => float_dot(decoder),
+        "dot2_f32_f16" => float_dot::<F16>(decoder),
+        "dot2_f32_bf16" => float_dot::<Bf16>(decoder),
         "dot4_u32_u8" | "dot4_i32_iu8" => integer_dot::<8>(name.contains("_i32"), decoder),
         "dot8_u32_u4" | "dot8_i32_iu4" => integer_dot::<4>(name.contains("_i32"), decoder),
         "pk_add_u16" => pairwise("add_nc_u16", decoder),
@@ -132,26 +133,48 @@ fn mixed(half: Option<bool>, decoder: &mut Decoder) -> Decoded {
     Ok(())
 }
 
-/// The sum of the products of two pairs of `f16`, and of an `f32`.
-pub fn dot2() -> Operation {
-    op(|a: u32, b: u32, c: f32| {
-        let product =
-            |shift: u32| F16((a >> shift) as u16).widen() * F16((b >> shift) as u16).widen();
-        f32::narrow(product(0) + product(16) + c.widen(), Rounding::Nearest)
+/// The dot products that have the plain form.
+pub fn find(name: &str) -> Option<Operation> {
+    Some(match name {
+        "dot2acc_f32_f16" => dot2::<F16>().accumulating(),
+        "dot2acc_f32_bf16" => dot2::<Bf16>().accumulating(),
+        "dot2_f16_f16" => {
+            op(|a, b, c: F16| F16::nearest(products::<F16>(a, b) + c.widen())).keeping_denormals()
+        }
+        "dot2_bf16_bf16" => op(|a, b, c: u16| {
+            let sum = products::<Bf16>(a, b) + Bf16(c).flushed().widen();
+            Bf16::nearest(sum).flushed().0
+        }),
+        _ => return None,
     })
-    .denormals([Denormals::Flushed; 3], Denormals::Flushed)
 }
 
-fn float_dot(decoder: &mut Decoder) -> Decoded {
+/// The sum of the products of two pairs.
+#[inline(always)]
+fn products<F: Float>(a: u32, b: u32) -> f64 {
+    let element = |pair: u32, shift: u32| F::from_encoding((pair >> shift).into()).widen();
+    element(a, 0) * element(b, 0) + element(a, 16) * element(b, 16)
+}
+
+fn dot2<F: Float>() -> Operation {
+    op(|a, b, c: f32| f32::nearest(products::<F>(a, b) + c.widen()))
+        .denormals([Denormals::Flushed; 3], Denormals::Flushed)
+}
+
+fn float_dot<F: Float>(decoder: &mut Decoder) -> Decoded {
     let dot = if decoder.flag("clamp") {
-        dot2().clamped()
+        dot2::<F>().clamped()
     } else {
-        dot2()
+        dot2::<F>()
     };
     let mut slots = Slots::new(Vreg::numbered(decoder.vgprs(1)?), &[]);
     let [low, high] = Selection::take(decoder);
     for position in 0..2 {
-        let operand = decoder.operand()?;
+        // Both kinds of element move as `f16` does, but their constants differ.
+        let mut operand = decoder.operand()?;
+        if let Place::Float(value) = operand.place {
+            operand.place = Place::Literal(F::nearest(value).encoding() as i64);
+        }
         let mut half = |selection: &Selection, temporary| {
             selection
                 .input(position, operand, Type::F16, Denormals::Kept)
