@@ -7,7 +7,7 @@ pub struct Settings {
     pub devices: String,
     /// `HIP_VISIBLE_DEVICES`, or else `CUDA_VISIBLE_DEVICES`, which HIP obeys too.
     pub visible_devices: Option<String>,
-    /// `ZLUDA_SIM_SEED`: any text; runs a workgroup's waves in an order drawn from it.
+    /// `ZLUDA_SIM_SEED`: any text; runs waves in an order drawn from it.
     pub seed: Option<String>,
     /// `ZLUDA_SIM_PORTABLE`: uses no SIMD extension beyond the baseline of the host.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]

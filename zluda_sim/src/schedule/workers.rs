@@ -2,7 +2,8 @@
 //!
 //! The calling thread starts alone, and more join only while the work lasts, so a small launch
 //! starts none. A worker normally holds one workgroup. If that one waits, the worker takes on
-//! more and runs them in turns, since what it waits for may not have started.
+//! more and runs them in turns, since what it waits for may not have started. With a seed it
+//! holds several from the start, so that they can race.
 
 use std::{
     num::NonZero,
@@ -15,19 +16,25 @@ use std::{
 
 use super::{
     Dispatch, Failure,
-    workgroup::{Progress, Workgroup},
+    workgroup::{Progress, TURN, Workgroup},
 };
-use crate::memory::{AddressSpace, GlobalView};
+use crate::{
+    memory::{AddressSpace, GlobalView},
+    settings,
+};
 
 /// More than any real GPU of these families keeps resident. A kernel that needs more hangs there
 /// too.
 const RESIDENT_WAVES: usize = 4096;
 /// A worker calls for one more after running this many instructions.
 const RECRUITING_INTERVAL: u64 = 16_384;
-/// A worker takes on more workgroups when none of its own has finished for this many rounds.
-const PATIENCE: u32 = 256;
-/// A round in which all its workgroups wait counts as this many.
-const WAITING_ROUND: u32 = 64;
+/// A worker takes on more workgroups when each of its own has run this many instructions, and
+/// none has finished.
+const PATIENCE: u64 = 256 * TURN;
+/// A round in which all its workgroups wait counts as this many instructions.
+const WAITING_ROUND: u64 = PATIENCE / 4;
+/// How many workgroups a worker holds at least when the order is random.
+const RACING_WORKGROUPS: usize = 3;
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
@@ -100,8 +107,9 @@ impl Launch<'_> {
             self.dispatch.accessor,
             &[packet.clone(), arguments.clone()],
         );
-        let (mut held, mut spare) = (Vec::new(), None);
+        let (mut held, mut spare) = (Vec::new(), Vec::new());
         let (mut executed, mut recruit_at, mut stalled) = (0, RECRUITING_INTERVAL, 0);
+        let races = settings::get().seed.is_some();
         while self.failure.get().is_none() && !(self.cancelled)() {
             if held.is_empty() {
                 let Some(workgroup) = self.claim(&mut spare)? else {
@@ -109,12 +117,17 @@ impl Launch<'_> {
                 };
                 held.push(workgroup);
             }
+            if races && held.len() < RACING_WORKGROUPS {
+                self.take_on_more(&mut held, &mut spare)?;
+            }
+            let (before, members) = (executed, held.len() as u64);
             let (mut index, mut all_wait) = (0, true);
             while let Some(workgroup) = held.get_mut(index) {
                 let progress = workgroup.run(&code.program, &mut global, &mut executed)?;
                 all_wait &= progress == Progress::Waiting;
                 if progress == Progress::Finished {
-                    (spare, stalled) = (Some(held.remove(index)), 0);
+                    spare.push(held.remove(index));
+                    stalled = 0;
                     if !held.is_empty() {
                         self.resident.fetch_sub(1, Relaxed);
                     }
@@ -126,7 +139,11 @@ impl Launch<'_> {
                 recruit_at = executed + RECRUITING_INTERVAL;
                 self.recruit(scope);
             }
-            stalled += if all_wait { WAITING_ROUND } else { 1 };
+            stalled += if all_wait {
+                WAITING_ROUND
+            } else {
+                (executed - before) / members
+            };
             if stalled > PATIENCE {
                 stalled = 0;
                 self.take_on_more(&mut held, &mut spare)?;
@@ -137,13 +154,13 @@ impl Launch<'_> {
         Ok(())
     }
 
-    /// Starts the next workgroup, in the `spare` one's storage if there is one.
-    fn claim(&self, spare: &mut Option<Workgroup>) -> Result<Option<Workgroup>, Failure> {
+    /// Starts the next workgroup, in a `spare` one's storage if there is one.
+    fn claim(&self, spare: &mut Vec<Workgroup>) -> Result<Option<Workgroup>, Failure> {
         let index = self.next_workgroup.fetch_add(1, Relaxed);
         if index >= self.dispatch.workgroups() {
             return Ok(None);
         }
-        let storage = spare.take().or_else(|| Workgroup::new(self.dispatch));
+        let storage = spare.pop().or_else(|| Workgroup::new(self.dispatch));
         let mut workgroup = storage.ok_or(Failure::OutOfMemory)?;
         workgroup.start(self.dispatch, index);
         Ok(Some(workgroup))
@@ -153,7 +170,7 @@ impl Launch<'_> {
     fn take_on_more(
         &self,
         held: &mut Vec<Workgroup>,
-        spare: &mut Option<Workgroup>,
+        spare: &mut Vec<Workgroup>,
     ) -> Result<(), Failure> {
         let limit = RESIDENT_WAVES / self.dispatch.waves_per_workgroup() as usize;
         for _ in 0..held.len().div_ceil(2) {

@@ -17,10 +17,11 @@ use crate::{
 
 /// How many instructions a wave runs before the next one may.
 const SLICE: u64 = 4096;
-/// The longest slice when the order is random. Short ones interleave waves finely.
-const RANDOM_SLICE: u64 = 64;
+/// A random slice has up to this many bits. Short ones interleave waves finely, and long ones let
+/// a wave get ahead.
+const RANDOM_SLICE_BITS: u32 = 8;
 /// How many instructions a workgroup runs before its worker looks up.
-const TURN: u64 = 16_384;
+pub const TURN: u64 = 16_384;
 /// A wave that has polled this often is taken to be waiting.
 const POLLS: u32 = 32;
 
@@ -122,7 +123,7 @@ impl Workgroup {
         }
     }
 
-    /// Runs for one turn, and adds the instructions to `executed`.
+    /// Runs for one turn, and adds the instructions to `executed`. A random turn is a few slices.
     pub fn run(
         &mut self,
         program: &Program,
@@ -142,6 +143,9 @@ impl Workgroup {
                 // A wave that has ended counts as having arrived.
                 (false, true) => self.release(State::AtBarrier),
                 (false, false) => return Ok(Progress::Finished),
+            }
+            if self.random.as_mut().is_some_and(Rng::bool) {
+                break;
             }
         }
         Ok(Progress::Busy)
@@ -168,10 +172,10 @@ impl Workgroup {
             else {
                 continue;
             };
-            let slice = self
-                .random
-                .as_mut()
-                .map_or(SLICE, |random| random.u64(..RANDOM_SLICE));
+            let slice = self.random.as_mut().map_or(SLICE, |random| {
+                let bits = random.u32(1..=RANDOM_SLICE_BITS);
+                random.u64(..1 << bits)
+            });
             let mut bus = Bus::new(global, &self.lds, scratch, &mut sink);
             *state = run_wave(program, wave, &mut bus, slice, executed).map_err(
                 |(fault, address)| Failure::Wave {

@@ -10,6 +10,7 @@ use crate::{
         value::Type,
     },
     machine::{Counter, Fault, RegisterSpan, Sreg, Wave},
+    settings,
 };
 
 pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
@@ -115,6 +116,10 @@ fn wait_for_loads(decoder: &mut Decoder) -> Decoded {
         } else if left("expcnt").is_none() {
             return Err(decoder.refuse(&format!("the counter `{limit}`")));
         }
+    }
+    // Waves change places between blocks. Here, another can come between a load and its use.
+    if settings::get().seed.is_some() {
+        decoder.block.flow = Some(Flow::Continue);
     }
     Ok(())
 }
