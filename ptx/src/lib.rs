@@ -15,6 +15,8 @@ pub mod ir;
 mod lower;
 pub mod passes;
 pub mod runtime;
+mod undefined;
 
 pub use error::{Error, Result};
 pub use lower::lower;
+pub use undefined::undefined_symbols;

@@ -15,6 +15,7 @@ pub enum ErrorKind {
     InvalidImage,
     /// The image holds only NVIDIA's machine code.
     NoPtx,
+    /// Also a symbol that is undefined, defined twice or declared in two ways.
     InvalidPtx,
     Unsupported,
     /// LLVM refused the kernel, or the fault is ours.
@@ -31,6 +32,11 @@ impl Error {
 
     pub(crate) fn compiler(cause: impl ToString) -> Self {
         Self::new(ErrorKind::Compiler, cause)
+    }
+
+    /// Says which of several inputs is meant.
+    pub(crate) fn about(self, input: &str) -> Self {
+        Self::new(self.kind, format!("{input}: {}", self.message))
     }
 
     pub fn kind(&self) -> ErrorKind {

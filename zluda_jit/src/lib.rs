@@ -2,11 +2,12 @@
 //!
 //! [`Module::load`] reads an [`Image`] and checks its PTX. [`Module::compile`] compiles a kernel when
 //! it is first needed, and [`CompiledKernel::link`] binds it to the addresses of the module's
-//! variables. This crate knows neither HIP nor contexts.
+//! variables. A [`Linker`] makes one image of many. This crate knows neither HIP nor contexts.
 
 mod error;
 pub mod image;
 mod kernel;
+mod linker;
 mod module;
 mod offline;
 mod source;
@@ -15,6 +16,7 @@ mod variable;
 pub use error::{Error, ErrorKind};
 pub use image::Image;
 pub use kernel::{CompiledKernel, Kernel, Param};
+pub use linker::{Linked, Linker};
 pub use module::Module;
 pub use offline::{Emit, Request, pass_names};
 pub use ptx::runtime;

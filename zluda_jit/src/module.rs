@@ -8,8 +8,8 @@ use ptx::{emit::Storage, ir, passes::Pipeline, runtime::Services};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    CompiledKernel, Error, ErrorKind, Image, Kernel, Variable,
-    source::Source,
+    CompiledKernel, Error, Image, Kernel, Variable,
+    source::{Source, Sources},
     variable::{self, VariableIndices},
 };
 
@@ -17,7 +17,7 @@ type Compilation = OnceLock<Result<Arc<CompiledKernel>, Error>>;
 
 #[derive(Debug)]
 pub struct Module {
-    pub(crate) source: Source,
+    pub(crate) sources: Sources,
     pub(crate) ir: ir::Module,
     kernels: Vec<Kernel>,
     variables: Vec<Variable>,
@@ -26,35 +26,20 @@ pub struct Module {
 }
 
 impl Module {
-    /// Parses and checks the image's PTX, and compiles nothing.
+    /// Parses, checks and links the image's PTX, and compiles nothing.
     pub fn load(image: &Image) -> Result<Self, Error> {
         Self::load_named(image, "<ptx>")
     }
 
     /// As [`Self::load`]. Messages call the PTX `name`, unless the image names its source.
     pub fn load_named(image: &Image, name: &str) -> Result<Self, Error> {
-        let mut units = image.ptx()?;
-        if units.len() > 1 {
-            let message =
-                "separately compiled device code is not supported: rebuild without `-rdc`";
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
-        let source = units.pop().map(|unit| Source {
-            name: unit
-                .name
-                .map_or_else(|| name.to_owned(), |file| format!("<ptx of {file}>")),
-            text: unit.text.into_owned(),
-        });
-        let mut ir = source
-            .as_ref()
-            .map(Source::lower)
-            .transpose()?
-            .unwrap_or_default();
-        ptx::passes::prepare_program(&mut ir).map_err(Error::compiler)?;
-
+        let units = Source::of_image(image, name)?
+            .into_iter()
+            .map(Source::lower);
+        let (sources, ir) = Sources::link(units)?;
         let (variables, variable_indices) = variable::describe(&ir);
         Ok(Self {
-            source: source.unwrap_or_default(),
+            sources,
             kernels: ir.functions.iter().filter_map(Kernel::describe).collect(),
             variables,
             variable_indices: Arc::new(variable_indices),
@@ -120,7 +105,7 @@ impl Module {
         let mut unit = self.ir.with_kernels(kernels);
         pipeline
             .run(&mut unit)
-            .map_err(|error| self.source.locate(error))?;
+            .map_err(|error| self.sources.locate(error))?;
         Ok(unit)
     }
 
@@ -136,7 +121,7 @@ impl Module {
             ptx::emit::emit(&unit, storage, context, module)
         });
         generated.map_err(|error| match error {
-            CompileError::Build(error) => self.source.locate(error),
+            CompileError::Build(error) => self.sources.locate(error),
             CompileError::Llvm(error) => Error::compiler(error),
         })
     }

@@ -1,42 +1,115 @@
-//! A translation unit's text, kept so that errors can quote it.
+//! The texts of a module's translation units, kept so that errors can quote them.
+
+use std::sync::Arc;
 
 use ptx::ir;
-use ptx_parser::Diagnostic;
+use ptx_parser::{Diagnostic, Span};
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Image};
 
-/// Later syntax errors mostly follow from the first few.
+/// Later errors mostly follow from the first few.
 const MAX_ERRORS_SHOWN: usize = 5;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Source {
     pub name: String,
     pub text: Vec<u8>,
 }
 
+/// A unit that is good PTX on its own.
+#[derive(Debug, Clone)]
+pub(crate) struct Lowered {
+    pub source: Arc<Source>,
+    pub ir: ir::Module,
+}
+
 impl Source {
-    pub fn lower(&self) -> Result<ir::Module, Error> {
+    /// Units that the image does not name are called `name`, with a number if it has several.
+    pub fn of_image(image: &Image, name: &str) -> Result<Vec<Self>, Error> {
+        let units = image.ptx()?;
+        let is_only_one = units.len() == 1;
+        let sources = units.into_iter().zip(1..).map(|(unit, number)| Self {
+            name: unit.name.unwrap_or_else(|| match is_only_one {
+                true => name.to_owned(),
+                false => format!("{name}#{number}"),
+            }),
+            text: unit.text.into_owned(),
+        });
+        Ok(sources.collect())
+    }
+
+    pub fn lower(self) -> Result<Lowered, Error> {
+        let render = |diagnostic: &Diagnostic| diagnostic.render(&self.name, &self.text);
         let mut arena = ptx_parser::Arena::default();
         let parsed = ptx_parser::parse(&self.text, &mut arena).into_result();
-        let unit = parsed.map_err(|errors| {
-            let shown = errors.iter().take(MAX_ERRORS_SHOWN);
-            let shown: Vec<_> = shown.map(|error| self.render(error)).collect();
-            Error::new(ErrorKind::InvalidPtx, shown.join("\n"))
-        })?;
-        ptx::lower(&unit).map_err(|error| self.locate(error))
+        let unit = parsed.map_err(|errors| invalid(&errors, render))?;
+        Ok(Lowered {
+            ir: ptx::lower(&unit).map_err(|error| located(error, render))?,
+            source: Arc::new(self),
+        })
+    }
+}
+
+/// The units of a module in order, each with the offset at which its spans start.
+#[derive(Debug, Default)]
+pub(crate) struct Sources(Vec<(u32, Arc<Source>)>);
+
+impl Sources {
+    /// Makes one module of the units, and runs the passes that link it.
+    pub fn link(
+        units: impl Iterator<Item = Result<Lowered, Error>>,
+    ) -> Result<(Self, ir::Module), Error> {
+        let (mut sources, mut module) = (Self::default(), ir::Module::default());
+        let mut start = 0;
+        for unit in units {
+            let Lowered { source, ir } = unit?;
+            // One more, so that the end of a text is not the start of the next.
+            let end = u32::try_from(start as usize + source.text.len() + 1).map_err(|_| {
+                let message = "modules with 4 GiB of PTX or more are not supported";
+                Error::new(ErrorKind::Unsupported, message)
+            })?;
+            module.append(ir, &source.name, start);
+            sources.0.push((start, source));
+            start = end;
+        }
+        ptx::passes::prepare_program(&mut module).map_err(|error| sources.locate(error))?;
+        Ok((sources, module))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Source> {
+        self.0.iter().map(|(_, source)| &**source)
     }
 
     pub fn locate(&self, error: ptx::Error) -> Error {
-        match &error {
-            ptx::Error::Invalid(found) => Error::new(ErrorKind::InvalidPtx, self.render(found)),
-            ptx::Error::Unsupported(found) => {
-                Error::new(ErrorKind::Unsupported, self.render(found))
-            }
-            ptx::Error::Internal(_) => Error::compiler(error),
-        }
+        located(error, |diagnostic| self.render(diagnostic))
     }
 
-    fn render(&self, diagnostic: &Diagnostic) -> String {
-        diagnostic.render(&self.name, &self.text)
+    pub fn invalid(&self, errors: &[Diagnostic]) -> Error {
+        invalid(errors, |diagnostic| self.render(diagnostic))
     }
+
+    fn render(&self, Diagnostic { span, message }: &Diagnostic) -> String {
+        let later = self.0.partition_point(|&(start, _)| start <= span.start);
+        let Some((start, source)) = self.0[..later].last() else {
+            return message.clone();
+        };
+        let span = Span::new(span.start - start, span.end.saturating_sub(*start));
+        Diagnostic::new(span, message).render(&source.name, &source.text)
+    }
+}
+
+fn located(error: ptx::Error, render: impl Fn(&Diagnostic) -> String) -> Error {
+    match &error {
+        ptx::Error::Invalid(found) => Error::new(ErrorKind::InvalidPtx, render(found)),
+        ptx::Error::Unsupported(found) => Error::new(ErrorKind::Unsupported, render(found)),
+        ptx::Error::Internal(_) => Error::compiler(error),
+    }
+}
+
+fn invalid(errors: &[Diagnostic], render: impl Fn(&Diagnostic) -> String) -> Error {
+    let mut shown: Vec<_> = errors.iter().take(MAX_ERRORS_SHOWN).map(render).collect();
+    if errors.len() > shown.len() {
+        shown.push(format!("and {} more", errors.len() - shown.len()));
+    }
+    Error::new(ErrorKind::InvalidPtx, shown.join("\n"))
 }

@@ -135,6 +135,16 @@ impl<T: Clone> SharedArena<T> {
         Id::new(self.0.len() - 1)
     }
 
+    /// The index of the handle that the next item gets.
+    pub fn next_index(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Adds the items of `other`, whose handles move up by [`Self::next_index`].
+    pub fn append(&mut self, mut other: Self) {
+        self.0.append(&mut other.0);
+    }
+
     pub fn get(&self, id: Id<T>) -> Option<&T> {
         self.0.get(id.index())?.as_deref()
     }

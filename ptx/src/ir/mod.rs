@@ -22,6 +22,7 @@ mod module;
 mod op;
 mod print;
 mod types;
+mod unit;
 mod verify;
 
 pub use arena::{Arena, Id, SharedArena};
@@ -30,4 +31,6 @@ pub use function::*;
 pub use module::*;
 pub use op::*;
 pub use types::*;
+pub(crate) use unit::Reference;
+pub use unit::{Item, LinkSymbol, Linkage, Unit};
 pub use verify::verify;

@@ -12,6 +12,8 @@ pub struct Module {
     pub f32_subnormals: Subnormals,
     pub variables: SharedArena<Variable>,
     pub functions: SharedArena<Function>,
+    /// The translation units, until they are linked.
+    pub units: Vec<super::Unit>,
 }
 
 impl Module {

@@ -9,6 +9,7 @@ mod decoder;
 mod function;
 mod initializer;
 mod instructions;
+mod linkage;
 mod modifiers;
 mod operands;
 mod scope;
@@ -64,6 +65,7 @@ pub fn lower(unit: &ast::Module) -> Result<Module> {
             | ast::Item::Target(_) => {}
         }
     }
+    lowering.list_symbols(unit.items)?;
     Ok(lowering.module)
 }
 

@@ -8,6 +8,7 @@ mod define_system_calls;
 mod expand_barriers;
 mod expand_constant_window;
 mod expand_flushes;
+mod link;
 mod pass_params_in_registers;
 mod pass_stack_pointer;
 mod propagate_exits;
@@ -16,7 +17,7 @@ mod refuse_unsupported;
 mod release_waiters;
 mod remove_dead_blocks;
 mod remove_dead_code;
-mod remove_unreachable;
+pub(crate) mod remove_unreachable;
 mod resolve_function_pointers;
 mod size_variadic_params;
 
@@ -50,7 +51,10 @@ macro_rules! registry {
 }
 
 /// The passes that must see all of a program's kernels at once. They run when it is loaded.
-pub const PROGRAM_REGISTRY: &[Pass] = registry![Required resolve_function_pointers,];
+pub const PROGRAM_REGISTRY: &[Pass] = registry![
+    Required link,
+    Required resolve_function_pointers,
+];
 
 /// Readies a whole program for its variables to be filled and its kernels to be compiled apart.
 pub fn prepare_program(module: &mut Module) -> Result<()> {

@@ -3,14 +3,15 @@
 use crate::{
     Error, Result,
     ir::{Definition, Instruction, Module, Op},
+    undefined,
 };
 
 pub fn run(module: &mut Module) -> Result<()> {
     let refused = module
         .instructions()
-        .filter_map(|instruction| Some((instruction.span, reason(module, instruction)?)));
-    if let Some((span, reason)) = refused.min_by_key(|(span, _)| span.start) {
-        return Err(Error::unsupported(span, reason));
+        .filter_map(|instruction| Some((instruction.span, refusal(module, instruction)?)));
+    if let Some((_, error)) = refused.min_by_key(|(span, _)| span.start) {
+        return Err(error);
     }
 
     module
@@ -18,24 +19,22 @@ pub fn run(module: &mut Module) -> Result<()> {
         .iter()
         .try_for_each(|(_, variable)| match &variable.definition {
             Definition::Defined(_) | Definition::DynamicShared => Ok(()),
-            Definition::Undefined => {
-                Err(Error::unsupported(variable.span, undefined(&variable.name)))
-            }
+            Definition::Undefined => Err(undefined::error(variable.span, &variable.name)),
             Definition::Unsupported(reason) => Err(Error::Unsupported(reason.clone())),
         })
 }
 
-fn reason(module: &Module, instruction: &Instruction) -> Option<String> {
+fn refusal(module: &Module, instruction: &Instruction) -> Option<Error> {
+    let span = instruction.span;
     match &instruction.op {
-        Op::Unsupported(reason) => Some(reason.to_string()),
+        Op::Unsupported(reason) => Some(Error::unsupported(span, reason.to_string())),
         Op::Call(call) => {
             let callee = module.functions.get(call.callee)?;
-            callee.body.is_none().then(|| undefined(&callee.name))
+            callee
+                .body
+                .is_none()
+                .then(|| undefined::error(span, &callee.name))
         }
         _ => None,
     }
-}
-
-fn undefined(name: &str) -> String {
-    format!("`{name}` is not defined in this module, and external symbols are not supported")
 }

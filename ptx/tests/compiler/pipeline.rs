@@ -11,7 +11,7 @@ fn names(level: OptLevel) -> Vec<&'static str> {
 #[test]
 fn whole_program() {
     let names: Vec<_> = PROGRAM_REGISTRY.iter().map(|pass| pass.name).collect();
-    assert_eq!(names, ["resolve_function_pointers"]);
+    assert_eq!(names, ["link", "resolve_function_pointers"]);
 }
 
 #[test]

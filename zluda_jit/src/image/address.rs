@@ -7,9 +7,9 @@ use std::{
 
 use super::{
     Contents, Image, ImageError,
-    code::ELF_HEADER_BYTES,
     container::{self, Container},
-    magic,
+    cubin::{self, ELF_HEADER_BYTES},
+    linked, magic,
 };
 
 #[repr(C)]
@@ -46,7 +46,9 @@ impl<'a> Image<'a> {
                 magic::CONTAINER => {
                     Self::new(container_at(address).map(|unit| Contents::Units(vec![unit])))
                 }
-                magic::ELF => Self::from_bytes(slice::from_raw_parts(address, ELF_HEADER_BYTES)),
+                magic::ELF => {
+                    elf_at(address).map_or_else(|it| Self::new(Err(it)), Self::from_bytes)
+                }
                 _ => Self::from_bytes(CStr::from_ptr(address.cast()).to_bytes()),
             }
         }
@@ -68,6 +70,24 @@ unsafe fn first_bytes(address: *const u8) -> [u8; 4] {
         }
     }
     bytes
+}
+
+/// The whole of a file that can hold PTX, and only the header of any other.
+///
+/// # Safety
+///
+/// `address` points to an ELF file that lives for `'a`.
+unsafe fn elf_at<'a>(address: *const u8) -> Result<&'a [u8], ImageError> {
+    // SAFETY: each length is one that the headers read before it promise.
+    let prefix = |length| unsafe { slice::from_raw_parts(address, length) };
+    let header = prefix(ELF_HEADER_BYTES);
+    Ok(if linked::is_linked(header) {
+        prefix(linked::size_from_header(prefix(linked::HEADER_BYTES))?)
+    } else if cubin::is_cubin(header) {
+        prefix(cubin::size(prefix)?)
+    } else {
+        header
+    })
 }
 
 /// # Safety

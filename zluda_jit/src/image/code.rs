@@ -2,21 +2,8 @@
 
 use std::{cmp::Reverse, fmt};
 
-use object::{
-    LittleEndian as LE,
-    elf::{FileHeader64, Machine},
-    read::elf::FileHeader,
-};
-
-use super::ImageError;
-
 /// The compute capability that the driver reports.
 const REPORTED: u32 = 80;
-
-pub(super) const ELF_HEADER_BYTES: usize = size_of::<FileHeader64<LE>>();
-const EM_CUDA: Machine = Machine(190);
-/// From this ABI version on, a cubin's architecture is the second byte of its flags, not the first.
-const ELFABIVERSION_CUDA_V2: u8 = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Code {
@@ -53,24 +40,6 @@ impl Architecture {
         let excess = self.number.saturating_sub(REPORTED);
         (self.portability, excess, Reverse(self.number))
     }
-}
-
-/// Says what an ELF file is, from its header.
-pub(super) fn refuse_elf(bytes: &[u8]) -> ImageError {
-    let Some(header) = cubin_header(bytes) else {
-        return ImageError::NotAModule("an ELF file of another kind");
-    };
-    let [first, second, ..] = header.e_flags(LE).0.to_le_bytes();
-    let is_new = header.e_ident.abi_version >= ELFABIVERSION_CUDA_V2;
-    ImageError::NoPtx(vec![Code::Cubin(Architecture {
-        number: u32::from(if is_new { second } else { first }),
-        portability: Portability::Forward,
-    })])
-}
-
-pub(super) fn cubin_header(bytes: &[u8]) -> Option<&FileHeader64<LE>> {
-    let header = FileHeader64::<LE>::parse(bytes).ok()?;
-    (header.e_machine(LE) == EM_CUDA).then_some(header)
 }
 
 impl fmt::Display for Code {

@@ -7,7 +7,7 @@ use std::{borrow::Cow, fmt::Display};
 use super::{
     Architecture, Code, ImageError, Portability, PtxUnit,
     bytes::{Fields, without_final_nuls},
-    magic,
+    cubin, magic,
 };
 
 /// Offsets in a container's header.
@@ -55,6 +55,8 @@ pub(super) struct Container<'a> {
     entries: &'a [u8],
     /// With the header.
     pub(super) size: usize,
+    /// The name of the archive member that it is in.
+    pub(super) member: Option<&'a [u8]>,
 }
 
 impl<'a> Container<'a> {
@@ -64,7 +66,11 @@ impl<'a> Container<'a> {
         let fields = Fields::new(bytes, "the container");
         let start = fields.u16(header::HEADER_SIZE)?.into();
         let entries = fields.slice(start, fields.u64(header::ENTRIES_SIZE)?)?;
-        Ok(Self { entries, size })
+        Ok(Self {
+            entries,
+            size,
+            member: None,
+        })
     }
 
     /// Needs only the first [`MIN_HEADER_BYTES`].
@@ -88,21 +94,26 @@ impl<'a> Container<'a> {
         )
     }
 
-    pub(super) fn best_ptx(&self) -> Result<PtxUnit<'a>, ImageError> {
+    /// One unit, unless the PTX comes from a cubin that was linked from several.
+    pub(super) fn best_ptx(&self) -> Result<Vec<PtxUnit<'a>>, ImageError> {
         let entries = self.entries()?;
-        let ptx = entries.iter().filter_map(|entry| match entry.code {
-            Code::Ptx(architecture) => Some((entry, architecture)),
+        let usable = entries.iter().filter_map(|entry| match entry.code {
+            Code::Ptx(architecture) => Some((entry, (false, architecture.preference()))),
+            Code::Cubin(architecture) => Some((entry, (true, architecture.preference()))),
             _ => None,
         });
-        let Some((best, _)) = ptx.min_by_key(|(_, architecture)| architecture.preference()) else {
-            return Err(ImageError::NoPtx(
-                entries.iter().map(|it| it.code).collect(),
-            ));
-        };
-        Ok(PtxUnit {
-            name: best.name()?,
+        let no_ptx = || ImageError::NoPtx(entries.iter().map(|it| it.code).collect());
+        let best = usable.min_by(|(_, a), (_, b)| a.cmp(b));
+        let (best, (is_cubin, _)) = best.ok_or_else(no_ptx)?;
+        if is_cubin {
+            let units = best.contents().and_then(|bytes| cubin::ptx(&bytes));
+            return units.map_err(|_| no_ptx());
+        }
+        let member = self.member.map(|name| String::from_utf8_lossy(name).into());
+        Ok(vec![PtxUnit {
+            name: (best.name()?.or(member)).map(|file| format!("<ptx of {file}>")),
             text: best.text()?,
-        })
+        }])
     }
 
     fn entries(&self) -> Result<Vec<Entry<'a>>, ImageError> {
@@ -168,8 +179,18 @@ impl<'a> Entry<'a> {
     }
 
     fn text(&self) -> Result<Cow<'a, [u8]>, ImageError> {
+        Ok(match self.contents()? {
+            Cow::Borrowed(text) => without_final_nuls(text).into(),
+            Cow::Owned(mut text) => {
+                text.truncate(without_final_nuls(&text).len());
+                text.into()
+            }
+        })
+    }
+
+    fn contents(&self) -> Result<Cow<'a, [u8]>, ImageError> {
         let decompress = match self.header.u64(entry::FLAGS)? & (flag::LZ4 | flag::ZSTD) {
-            0 => return Ok(without_final_nuls(self.payload).into()),
+            0 => return Ok(self.payload.into()),
             flag::LZ4 => decompress_lz4,
             flag::ZSTD => decompress_zstd,
             both => return Err(implausible("compression flags", format!("{both:#x}"))),
@@ -181,11 +202,10 @@ impl<'a> Entry<'a> {
         let size = bounded("size of PTX", size, MAX_PTX_BYTES)?;
 
         let damaged = |reason| ImageError::malformed(format!("damaged {}: {reason}", self.code));
-        let mut text = decompress(compressed, size).map_err(damaged)?;
+        let text = decompress(compressed, size).map_err(damaged)?;
         if text.len() != size {
             return Err(damaged(format!("{} bytes instead of {size}", text.len())));
         }
-        text.truncate(without_final_nuls(&text).len());
         Ok(text.into())
     }
 }

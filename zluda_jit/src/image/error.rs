@@ -1,6 +1,6 @@
 //! Why an image yields no PTX.
 
-use super::Code;
+use super::{Code, linked::VERSION};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ImageError {
@@ -16,6 +16,15 @@ pub enum ImageError {
     NotAModule(&'static str),
     #[error("malformed fat binary: {0}")]
     Malformed(String),
+    #[error("malformed cubin: {0}")]
+    MalformedCubin(String),
+    #[error("the linker's output is damaged ({0}): link it again")]
+    DamagedLink(&'static str),
+    #[error(
+        "the linker's output has format version {0}, and this release reads up to version \
+         {VERSION}: upgrade ZLUDA, or link it again"
+    )]
+    NewerLink(u32),
     #[error("malformed program, library or archive: {0}")]
     MalformedHostFile(#[from] object::read::Error),
 }

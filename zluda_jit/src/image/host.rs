@@ -8,8 +8,8 @@ use object::{
 };
 
 use super::{
-    Contents, Image, ImageError, address::Wrapper, bytes::Fields, code::cubin_header,
-    container::Container, magic,
+    Contents, Image, ImageError, address::Wrapper, bytes::Fields, container::Container, cubin,
+    linked, magic,
 };
 
 const WRAPPER_SECTION: &str = ".nvFatBinSegment";
@@ -19,22 +19,28 @@ const SEPARATE_UNITS_SECTION: &str = "__nv_relfatbin";
 
 #[derive(Debug, Clone)]
 pub struct FoundImage<'a> {
-    /// The archive member that it came from.
+    /// The archive member that it came from, if that is a single one.
     pub member: Option<String>,
     pub image: Image<'a>,
 }
 
 /// The images that `file` would hand to the driver.
 pub fn find_images(file: &[u8]) -> Result<Vec<FoundImage<'_>>, ImageError> {
-    if file.starts_with(&magic::ARCHIVE) {
+    if is_archive(file) {
         return in_archive(file);
     }
     let images = if is_host_elf(file) {
-        in_host_elf(file)?
+        let (whole, separate) = in_host_elf(file)?;
+        whole.into_iter().chain(joined(separate)).collect()
     } else {
         vec![Image::from_bytes(file)]
     };
     Ok(found_in(None, images).collect())
+}
+
+/// Whether `file` is an archive, of which a link takes only the members that it needs.
+pub(crate) fn is_archive(file: &[u8]) -> bool {
+    file.starts_with(&magic::ARCHIVE) || file.starts_with(&object::archive::THIN_MAGIC)
 }
 
 fn found_in(member: Option<String>, images: Vec<Image>) -> impl Iterator<Item = FoundImage> {
@@ -45,7 +51,7 @@ fn found_in(member: Option<String>, images: Vec<Image>) -> impl Iterator<Item = 
 }
 
 fn is_host_elf(file: &[u8]) -> bool {
-    file.starts_with(&magic::ELF) && cubin_header(file).is_none()
+    file.starts_with(&magic::ELF) && !cubin::is_cubin(file) && !linked::is_linked(file)
 }
 
 fn in_archive(file: &[u8]) -> Result<Vec<FoundImage<'_>>, ImageError> {
@@ -53,33 +59,39 @@ fn in_archive(file: &[u8]) -> Result<Vec<FoundImage<'_>>, ImageError> {
     if archive.is_thin() {
         return Err(ImageError::NotAModule("a thin archive"));
     }
-    let mut found = Vec::new();
+    let (mut found, mut separate_units) = (Vec::new(), Vec::new());
     for member in archive.members() {
         let member = member?;
         let data = member.data(file)?;
         if is_host_elf(data) {
             let name = String::from_utf8_lossy(member.name()).into_owned();
-            found.extend(found_in(Some(name), in_host_elf(data)?));
+            let (whole, separate) = in_host_elf(data)?;
+            found.extend(found_in(Some(name), whole));
+            separate_units.extend(separate.into_iter().map(|mut unit| {
+                unit.member = Some(member.name());
+                unit
+            }));
         }
     }
+    found.extend(found_in(None, Vec::from_iter(joined(separate_units))));
     Ok(found)
 }
 
-fn in_host_elf(file: &[u8]) -> Result<Vec<Image<'_>>, ImageError> {
+/// The images that are whole programs, and the separately compiled units.
+fn in_host_elf(file: &[u8]) -> Result<(Vec<Image<'_>>, Vec<Container<'_>>), ImageError> {
     let elf = ElfFile64::parse(file)?;
     let link_outputs = device_link_outputs(&elf)?;
-
-    let mut groups: Vec<_> = containers_in(&elf, WHOLE_UNITS_SECTION)?
+    let whole = containers_in(&elf, WHOLE_UNITS_SECTION)?
         .into_iter()
         .filter(|(address, _)| !link_outputs.contains(address))
-        .map(|(_, container)| vec![container])
-        .collect();
-    // A program lists the units of each device link only once it runs. Nearly all have one link.
-    let separate_units = containers_in(&elf, SEPARATE_UNITS_SECTION)?;
-    if !separate_units.is_empty() {
-        groups.push(separate_units.into_iter().map(|(_, unit)| unit).collect());
-    }
-    Ok(groups.into_iter().map(Contents::Units).map(Image).collect())
+        .map(|(_, container)| Image(Contents::Units(vec![container])));
+    let separate = containers_in(&elf, SEPARATE_UNITS_SECTION)?.into_iter();
+    Ok((whole.collect(), separate.map(|(_, unit)| unit).collect()))
+}
+
+/// A program lists the units of each device link only once it runs. Nearly all have one link.
+fn joined(units: Vec<Container>) -> Option<Image> {
+    (!units.is_empty()).then_some(Image(Contents::Units(units)))
 }
 
 /// The containers in the sections of this name, each with its address.

@@ -2,19 +2,22 @@
 //!
 //! An image is PTX text, a cubin (NVIDIA's machine code), a *container* that holds one translation
 //! unit in several such forms, or a *wrapper* that points to one container or more. The last two
-//! are what nvcc calls a fat binary.
+//! are what nvcc calls a fat binary. Our linker's output is an image too.
 
 mod address;
 mod bytes;
 mod code;
 mod container;
+mod cubin;
 mod error;
 mod host;
+pub(crate) mod linked;
 
 use std::borrow::Cow;
 
 pub use code::{Architecture, Code, Portability};
 pub use error::ImageError;
+pub(crate) use host::is_archive;
 pub use host::{FoundImage, find_images};
 
 use container::Container;
@@ -36,13 +39,15 @@ pub struct Image<'a>(Contents<'a>);
 enum Contents<'a> {
     Text(&'a [u8]),
     Units(Vec<Container<'a>>),
+    Cubin(&'a [u8]),
+    Linked(&'a [u8]),
     Unusable(ImageError),
 }
 
 /// The PTX of one translation unit.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PtxUnit<'a> {
-    /// The name of the source file, if the image records it.
+    /// What messages call it, if the image tells where it came from.
     pub name: Option<String>,
     /// Without the NULs that end it.
     pub text: Cow<'a, [u8]>,
@@ -52,7 +57,9 @@ impl<'a> Image<'a> {
     pub fn from_bytes(bytes: &'a [u8]) -> Self {
         Self::new(match bytes.first_chunk().copied() {
             Some(magic::CONTAINER) => Container::parse(bytes).map(|it| Contents::Units(vec![it])),
-            Some(magic::ELF) => Err(code::refuse_elf(bytes)),
+            Some(magic::ELF) if linked::is_linked(bytes) => Ok(Contents::Linked(bytes)),
+            Some(magic::ELF) if cubin::is_cubin(bytes) => Ok(Contents::Cubin(bytes)),
+            Some(magic::ELF) => Err(ImageError::NotAModule("an ELF file of another kind")),
             Some(magic::WRAPPER) => Err(ImageError::NotAModule("a wrapper without its program")),
             Some(magic::ARCHIVE) => Err(ImageError::NotAModule("an archive")),
             Some(magic::OBSOLETE_CONTAINER) => {
@@ -62,12 +69,28 @@ impl<'a> Image<'a> {
         })
     }
 
+    /// Takes `text` for PTX, whatever it begins with.
+    pub fn from_text(text: &'a [u8]) -> Self {
+        Self(Contents::Text(text))
+    }
+
     fn new(contents: Result<Contents<'a>, ImageError>) -> Self {
         Self(contents.unwrap_or_else(Contents::Unusable))
     }
 
     pub fn is_text(&self) -> bool {
         matches!(self.0, Contents::Text(_))
+    }
+
+    /// An image for each of a fat binary's containers, so that each can be read or fail alone.
+    pub(crate) fn split(self) -> Vec<Self> {
+        match self.0 {
+            Contents::Units(units) => {
+                let alone = |unit| Self(Contents::Units(vec![unit]));
+                units.into_iter().map(alone).collect()
+            }
+            whole => vec![Self(whole)],
+        }
     }
 
     /// The best PTX of each translation unit, decompressed.
@@ -80,7 +103,13 @@ impl<'a> Image<'a> {
                 name: None,
                 text: bytes::without_final_nuls(text).into(),
             }]),
-            Contents::Units(units) => units.iter().map(Container::best_ptx).collect(),
+            Contents::Units(units) => {
+                let units = units.iter().map(Container::best_ptx);
+                let units = units.collect::<Result<Vec<_>, _>>()?;
+                Ok(units.into_iter().flatten().collect())
+            }
+            Contents::Cubin(bytes) => cubin::ptx(bytes),
+            Contents::Linked(bytes) => linked::read(bytes),
             Contents::Unusable(error) => Err(error.clone()),
         }
     }

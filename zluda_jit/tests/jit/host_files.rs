@@ -24,7 +24,7 @@ const WRAPPERS: &str = r#"
     int main(void) { return 0; }
 "#;
 
-fn array(name: &str, section: &str, bytes: &[u8]) -> String {
+pub fn array(name: &str, section: &str, bytes: &[u8]) -> String {
     let elements: Vec<_> = bytes.iter().map(u8::to_string).collect();
     format!(
         "__attribute__((section(\"{section}\"), aligned(64), used)) static const unsigned char {name}[] = {{{}}};\n",
@@ -45,7 +45,7 @@ fn program() -> String {
 }
 
 /// Runs `commands` beside `in.c`, and returns the file `out` that they make.
-fn build(source: &str, commands: &[&str]) -> Vec<u8> {
+pub fn build(source: &str, commands: &[&str]) -> Vec<u8> {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("in.c"), source).unwrap();
     for command in commands {
@@ -112,4 +112,11 @@ fn damage_is_reported() {
     assert!(matches!(find_images(&file), Err(ImageError::Malformed(_))));
     let truncated = find_images(&file[..100]);
     assert!(matches!(truncated, Err(ImageError::MalformedHostFile(_))));
+}
+
+#[test]
+fn the_separate_units_of_an_archive_form_one_image() {
+    let source = array("a", "__nv_relfatbin", &with_ptx("a"));
+    let commands = ["cc -c in.c -o 1.o", "cp 1.o 2.o", "ar rc out 1.o 2.o"];
+    assert_eq!(texts_of_images(&build(&source, &commands)), [["a", "a"]]);
 }

@@ -12,7 +12,7 @@ fn error(bytes: &[u8]) -> ImageError {
     Image::from_bytes(bytes).ptx().unwrap_err()
 }
 
-fn at<T: ?Sized>(value: &T) -> Image<'_> {
+pub fn at<T: ?Sized>(value: &T) -> Image<'_> {
     // SAFETY: each test passes a whole image, and keeps what it points to alive.
     unsafe { Image::from_address(ptr::from_ref(value).cast()) }
 }
@@ -41,7 +41,7 @@ fn every_compression_gives_the_same_text() {
         assert_eq!(texts(&at(&*bytes)), [TEXT]);
         assert_eq!(
             at(&*bytes).ptx().unwrap()[0].name.as_deref(),
-            Some(SOURCE_NAME)
+            Some(&*format!("<ptx of {SOURCE_NAME}>"))
         );
     }
 }
@@ -89,7 +89,7 @@ fn without_ptx_the_message_says_what_there_is_and_what_to_do() {
     );
 }
 
-fn elf_header(machine: u16, abi_version: u8, flags: u32) -> Vec<u8> {
+pub fn elf_header(machine: u16, abi_version: u8, flags: u32) -> Vec<u8> {
     let mut header = vec![0; 64];
     put(
         &mut header,

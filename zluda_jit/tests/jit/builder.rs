@@ -17,7 +17,10 @@ pub fn put(bytes: &mut [u8], offset: usize, value: &[u8]) {
 }
 
 pub fn entry(kind: u16, architecture: u32, flags: u64, text: &str) -> Vec<u8> {
-    let plain = [text.as_bytes(), b"\0"].concat();
+    binary_entry(kind, architecture, flags, [text.as_bytes(), b"\0"].concat())
+}
+
+pub fn binary_entry(kind: u16, architecture: u32, flags: u64, plain: Vec<u8>) -> Vec<u8> {
     let compressed = match flags & (LZ4 | ZSTD) {
         LZ4 => Some(lz4_flex::block::compress(&plain)),
         ZSTD => Some(zstd::bulk::compress(&plain, 3).unwrap()),

@@ -1,0 +1,77 @@
+//! Cubins. We cannot run their machine code, but with `-lineinfo` or `-G` they carry their PTX.
+
+use object::{
+    LittleEndian as LE,
+    elf::{FileHeader64, Machine, SHT_PROGBITS, SHT_STRTAB},
+    read::elf::{FileHeader, SectionHeader},
+};
+
+use super::{Architecture, Code, ImageError, Portability, PtxUnit};
+
+pub(super) const ELF_HEADER_BYTES: usize = size_of::<FileHeader64<LE>>();
+const EM_CUDA: Machine = Machine(190);
+/// From this ABI version on, a cubin's architecture is the second byte of its flags, not the first.
+const ELFABIVERSION_CUDA_V2: u8 = 8;
+/// Each unit of a link has a section of this name and a number.
+const PTX_SECTION: &[u8] = b".nv_debug_ptx_txt";
+/// Far above any real cubin. It keeps a damaged size from being believed.
+const MAX_BYTES: u64 = 4 << 30;
+
+pub(super) fn is_cubin(bytes: &[u8]) -> bool {
+    FileHeader64::<LE>::parse(bytes).is_ok_and(|header| header.e_machine(LE) == EM_CUDA)
+}
+
+/// The size up to the end of the last section. `prefix` gives as many leading bytes as asked for.
+pub(super) fn size<'a>(prefix: impl Fn(usize) -> &'a [u8]) -> Result<usize, ImageError> {
+    let end = |offset: u64, size: u64| {
+        let end = offset.checked_add(size).filter(|&end| end <= MAX_BYTES);
+        let end = end.and_then(|end| usize::try_from(end).ok());
+        end.ok_or_else(|| malformed("a section lies impossibly far out"))
+    };
+    let header = FileHeader64::<LE>::parse(prefix(ELF_HEADER_BYTES)).map_err(malformed)?;
+    let table_bytes = u64::from(header.e_shnum(LE)) * u64::from(header.e_shentsize(LE));
+    let table_end = end(header.e_shoff(LE), table_bytes)?.max(ELF_HEADER_BYTES);
+    let sections = header.section_headers(LE, prefix(table_end));
+    let sections = sections.map_err(malformed)?;
+    // Only those that we read. NVIDIA's own section types can have a size and no bytes in the file.
+    let is_read = |kind| [SHT_PROGBITS, SHT_STRTAB].contains(&kind);
+    let mut read = sections.iter().filter(|it| is_read(it.sh_type(LE)));
+    read.try_fold(table_end, |size, section| {
+        Ok(size.max(end(section.sh_offset(LE), section.sh_size(LE))?))
+    })
+}
+
+pub(super) fn ptx(bytes: &[u8]) -> Result<Vec<PtxUnit<'static>>, ImageError> {
+    let header = FileHeader64::<LE>::parse(bytes).map_err(malformed)?;
+    let sections = header.sections(LE, bytes).map_err(malformed)?;
+    let mut units = Vec::new();
+    for section in sections.iter() {
+        let name = sections.section_name(LE, section).map_err(malformed)?;
+        if name.starts_with(PTX_SECTION) {
+            // A NUL ends each line.
+            let lines = section.data(LE, bytes).map_err(malformed)?.iter();
+            let text = lines.map(|&byte| if byte == 0 { b'\n' } else { byte });
+            units.push(PtxUnit {
+                name: None,
+                text: text.collect(),
+            });
+        }
+    }
+    if units.is_empty() {
+        return Err(ImageError::NoPtx(vec![Code::Cubin(architecture(header))]));
+    }
+    Ok(units)
+}
+
+fn architecture(header: &FileHeader64<LE>) -> Architecture {
+    let [first, second, ..] = header.e_flags(LE).0.to_le_bytes();
+    let is_new = header.e_ident.abi_version >= ELFABIVERSION_CUDA_V2;
+    Architecture {
+        number: u32::from(if is_new { second } else { first }),
+        portability: Portability::Forward,
+    }
+}
+
+fn malformed(reason: impl ToString) -> ImageError {
+    ImageError::MalformedCubin(reason.to_string())
+}
