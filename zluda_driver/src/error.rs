@@ -41,6 +41,12 @@ pub enum Error {
     AlreadyRegistered,
     #[error("no registered range starts at that address")]
     NotRegistered,
+    #[error("the device cannot reach that device's memory")]
+    PeerUnsupported,
+    #[error("peer access is already enabled")]
+    PeerAlreadyEnabled,
+    #[error("peer access is not enabled")]
+    PeerNotEnabled,
     #[error("the device has no such limit")]
     UnsupportedLimit,
     #[error("the device has no execution affinity")]
@@ -86,6 +92,9 @@ impl Error {
             Self::StackTooLarge { .. } => CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
             Self::AlreadyRegistered => CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED,
             Self::NotRegistered => CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
+            Self::PeerUnsupported => CUDA_ERROR_PEER_ACCESS_UNSUPPORTED,
+            Self::PeerAlreadyEnabled => CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED,
+            Self::PeerNotEnabled => CUDA_ERROR_PEER_ACCESS_NOT_ENABLED,
             Self::UnsupportedLimit => CUDA_ERROR_UNSUPPORTED_LIMIT,
             Self::UnsupportedAffinity => CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY,
             Self::InsideHostFunction | Self::OwnedByLibrary => CUDA_ERROR_NOT_PERMITTED,
@@ -106,6 +115,8 @@ impl Error {
     /// which it may make on purpose as a probe, are quiet.
     pub fn level(&self) -> Level {
         match self {
+            // Hiding every device is the usual way to keep a program on the CPU.
+            Self::NoDevice(hip::DiscoveryError::NoneVisible) => Level::Info,
             Self::Setting(_) | Self::NoDevice(_) | Self::Jit(_) | Self::Panic => Level::Error,
             Self::Unsupported(_) | Self::NotImplemented | Self::StackTooLarge { .. } => Level::Warn,
             Self::Hip(error) if !error.is_out_of_memory() => Level::Warn,

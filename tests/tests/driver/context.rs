@@ -98,6 +98,19 @@ fn bad_arguments_create_nothing() {
 }
 
 #[test]
+fn the_last_detach_destroys_the_context() {
+    ok!(cuInit(0));
+    let context = get!(|context| cuCtxCreate_v2(context, 0, 0));
+    gives!(cuCtxAttach(&mut null_mut(), 1), CUDA_ERROR_INVALID_VALUE);
+    assert_eq!(get!(|attached| cuCtxAttach(attached, 0)), context);
+    ok!(cuCtxDetach(context));
+    assert_eq!(current(), context);
+    ok!(cuCtxDetach(context));
+    assert!(current().is_null());
+    gives!(cuCtxAttach(&mut null_mut(), 0), CUDA_ERROR_INVALID_CONTEXT);
+}
+
+#[test]
 fn limits_and_preferences_are_read_back() -> Result {
     let _context = Context::new()?;
     for (limit, value) in [

@@ -7,6 +7,7 @@
 mod support;
 
 mod context;
+mod context_events;
 mod copy;
 mod device;
 mod event;
@@ -22,6 +23,8 @@ mod library;
 mod lookup;
 mod memory;
 mod module;
+mod peer;
 mod pointer;
 mod primary_context;
 mod stream;
+mod visible_devices;

@@ -135,3 +135,62 @@ pub fn gate(stream: CUstream) -> Gate {
         _open_when_dropped: sender,
     }
 }
+
+pub fn stream(flags: CUstream_flags) -> CUstream {
+    get!(|stream| cuStreamCreate(stream, flags.0))
+}
+
+pub fn event() -> CUevent {
+    get!(|event| cuEventCreate(event, CU_EVENT_DISABLE_TIMING.0))
+}
+
+pub fn allocate(size: usize) -> CUdeviceptr {
+    get!(|address| cuMemAlloc_v2(address, size))
+}
+
+/// Has a kernel in the current context store `value`, and gives the result of waiting for it.
+pub fn store(address: CUdeviceptr, value: u32) -> CUresult {
+    let module = get!(|module| cuModuleLoadData(module, KERNELS.as_ptr().cast()));
+    let function = get!(|function| cuModuleGetFunction(function, module, c"store".as_ptr()));
+    let mut arguments = [
+        (&raw const value).cast_mut().cast(),
+        (&raw const address).cast_mut().cast(),
+    ];
+    ok!(cuLaunchKernel(
+        function,
+        1,
+        1,
+        1,
+        1,
+        1,
+        1,
+        0,
+        null_mut(),
+        arguments.as_mut_ptr(),
+        null_mut()
+    ));
+    code!(cuCtxSynchronize())
+}
+
+/// Runs `body` in a process with two software GPUs, given a context on each. The first is current.
+pub fn on_two_devices(body: impl FnOnce([CUcontext; 2])) -> String {
+    let devices = [
+        ("ZLUDA_DEVICE", &"sim" as _),
+        ("ZLUDA_SIM_DEVICES", &"gfx1100,gfx1100" as _),
+    ];
+    isolated(&devices, || {
+        ok!(cuInit(0));
+        let [second, first] =
+            [1, 0].map(|device| get!(|context| cuDevicePrimaryCtxRetain(context, device)));
+        ok!(cuCtxSetCurrent(first));
+        body([first, second]);
+        Ok(())
+    })
+}
+
+pub fn within<T>(context: CUcontext, work: impl FnOnce() -> T) -> T {
+    ok!(cuCtxPushCurrent_v2(context));
+    let result = work();
+    ok!(cuCtxPopCurrent_v2(null_mut()));
+    result
+}

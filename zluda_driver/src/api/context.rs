@@ -1,6 +1,7 @@
 //! Creating contexts, making them current, and their flags and limits.
 
 use super::prelude::*;
+use crate::objects::event::Event;
 use crate::objects::thread;
 
 /// The version of the API that gave contexts 64-bit addresses.
@@ -54,6 +55,19 @@ pub fn cuCtxDestroy_v2(_: &Driver, context: Handle<Context>) -> Result {
     context.get()?.destroy()
 }
 
+pub fn cuCtxAttach(Bound(context): Bound, out: Out<CUcontext>, flags: c_uint) -> Result {
+    require_flags(flags, 0)?;
+    context.attach();
+    out.finish(context.handle.raw())
+}
+
+pub fn cuCtxDetach(Bound(current): Bound, context: Handle<Context>) -> Result {
+    if context != current.handle {
+        return Err(Error::InvalidContext("the context is not current"));
+    }
+    current.detach()
+}
+
 pub fn cuCtxPushCurrent_v2(_: &Driver, context: Handle<Context>) -> Result {
     require(!context.raw().is_null(), "the context is null")?;
     thread::push_context(context.get()?.handle);
@@ -105,6 +119,14 @@ pub fn cuCtxSynchronize_v2(_: &Driver, context: OrCurrent) -> Result {
     context.0.synchronize()
 }
 
+pub fn cuCtxRecordEvent(_: &Driver, context: OrCurrent, event: Arc<Event>) -> Result {
+    context.0.record(event)
+}
+
+pub fn cuCtxWaitEvent(_: &Driver, context: OrCurrent, event: Arc<Event>) -> Result {
+    context.0.wait_for(event)
+}
+
 pub fn cuCtxGetFlags(Bound(context): Bound, flags: Out<c_uint>) -> Result {
     flags.finish(context.flags())
 }
@@ -146,6 +168,20 @@ fn no_such_limit(limit: CUlimit) -> Error {
         true => Error::UnsupportedLimit,
         false => Error::InvalidValue("unknown limit"),
     }
+}
+
+/// No line of the cache ever persists.
+pub fn cuCtxResetPersistingL2Cache(_: Arc<Context>) -> Result {
+    Ok(())
+}
+
+pub fn cuCtxGetExecAffinity(
+    _: Arc<Context>,
+    _: Out<CUexecAffinityParam>,
+    kind: CUexecAffinityType,
+) -> Result {
+    require(kind.0 < CU_EXEC_AFFINITY_TYPE_MAX.0, "unknown affinity")?;
+    Err(Error::UnsupportedAffinity)
 }
 
 pub fn cuCtxGetCacheConfig(context: Arc<Context>, config: Out<CUfunc_cache>) -> Result {

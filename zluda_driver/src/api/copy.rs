@@ -79,7 +79,7 @@ fn one_slice(copy: &CUDA_MEMCPY2D) -> CUDA_MEMCPY3D {
     }
 }
 
-unsafe fn copy_box(stream: &Stream, copy: &CUDA_MEMCPY3D, mode: Mode) -> Result {
+pub(super) unsafe fn copy_box(stream: &Stream, copy: &CUDA_MEMCPY3D, mode: Mode) -> Result {
     let from = region(copy.srcMemoryType, copy.srcHost, copy.srcDevice)?
         .pitched(copy.srcPitch, copy.srcHeight)
         .offset(copy.srcXInBytes, copy.srcY, copy.srcZ)?;

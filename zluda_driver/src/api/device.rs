@@ -113,11 +113,6 @@ fn parse_pci_address(id: &CStr) -> Option<[i32; 3]> {
     }
 }
 
-/// No device can, as long as `cuCtxEnablePeerAccess` is not implemented.
-pub fn cuDeviceCanAccessPeer(_: &Driver, can: Out<c_int>, _: &Device, _: &Device) -> Result {
-    can.finish(0)
-}
-
 pub fn cuDeviceGetExecAffinitySupport(
     _: &Driver,
     supported: Out<c_int>,

@@ -18,7 +18,7 @@ pub fn cuStreamCreateWithPriority(
 }
 
 pub fn cuStreamDestroy_v2(_: &Driver, stream: Handle<Stream>) -> Result {
-    stream.remove().map(drop)
+    Stream::destroy(stream)
 }
 
 pub use cuStreamDestroy_v2 as cuStreamDestroy;

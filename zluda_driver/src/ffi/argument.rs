@@ -173,6 +173,12 @@ pub struct OrCurrent(pub Arc<Context>);
 
 impl Argument<CUcontext> for OrCurrent {
     unsafe fn check(raw: CUcontext, _: DefaultStream) -> Result<Self> {
+        Self::new(raw)
+    }
+}
+
+impl OrCurrent {
+    pub fn new(raw: CUcontext) -> Result<Self> {
         match raw.is_null() {
             true => Context::bound().map(Self),
             false => Handle::from_raw(raw).get().map(Self),

@@ -54,6 +54,27 @@ impl Device {
         self.synchronize()
     }
 
+    pub fn can_reach(self, peer: Self) -> Result<bool> {
+        let mut can = 0;
+        // SAFETY: The pointer is to a local.
+        unsafe {
+            call!(
+                self,
+                hipDeviceCanAccessPeer(&mut can, self.ordinal, peer.ordinal)
+            )
+        }?;
+        Ok(can != 0)
+    }
+
+    /// Lets this device's kernels reach the memory of `peer`, from now on.
+    pub fn reach(self, peer: Self) -> Result {
+        // SAFETY: HIP checks the ordinal.
+        match unsafe { call!(self, hipDeviceEnablePeerAccess(peer.ordinal, 0)) } {
+            Err(error) if error.code == hipError_t::hipErrorPeerAccessAlreadyEnabled => Ok(()),
+            result => result,
+        }
+    }
+
     /// The free and the total memory, in bytes.
     pub fn memory_info(self) -> Result<(usize, usize)> {
         let (mut free, mut total) = (0, 0);

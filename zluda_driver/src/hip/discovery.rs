@@ -8,7 +8,7 @@ use llvm_zluda::{Target, UnknownTarget};
 
 use super::device::Properties;
 use super::runtime::Runtime;
-use super::{Device, Error};
+use super::{Device, Error, visibility};
 use crate::os;
 use crate::settings::DeviceChoice;
 
@@ -32,6 +32,8 @@ pub enum DiscoveryError {
     TooOld(i32, i32),
     #[error("HIP finds no AMD GPU")]
     NoGpu,
+    #[error("CUDA_VISIBLE_DEVICES names no device")]
+    NoneVisible,
     #[error("HIP cannot start: {0}")]
     Start(Error),
     #[error(transparent)]
@@ -53,8 +55,16 @@ impl From<Error> for DiscoveryError {
 
 type Result<T> = std::result::Result<T, DiscoveryError>;
 
-/// The usable GPUs, of which there is at least one.
+/// The usable and visible GPUs, of which there is at least one.
 pub fn discover(choice: DeviceChoice) -> Result<Vec<Gpu>> {
+    let gpus = visibility::visible(|| usable_gpus(choice))?;
+    if gpus.is_empty() {
+        return Err(DiscoveryError::NoneVisible);
+    }
+    Ok(gpus)
+}
+
+fn usable_gpus(choice: DeviceChoice) -> Result<Vec<Gpu>> {
     match choice {
         DeviceChoice::Hip => amd_gpus(),
         DeviceChoice::Sim => software_gpus(),

@@ -29,6 +29,7 @@ mod memory;
 mod module;
 mod runtime;
 mod stream;
+mod visibility;
 
 pub use device::{Device, Properties};
 pub use discovery::{DiscoveryError, Gpu, discover};

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use cuda_sys::*;
 use parking_lot::Mutex;
 
+use super::context_order::ContextOrder;
 use super::context_storage::ContextStorage;
 use super::device::Device;
 use super::driver::Driver;
@@ -29,6 +30,11 @@ pub struct Context {
     pub hints: Mutex<Hints>,
     /// The default streams of threads that have ended, for new threads to take over.
     pub(super) spare_streams: Mutex<Vec<Handle<Stream>>>,
+    pub(super) order: ContextOrder,
+    /// The contexts whose memory this one has been given access to.
+    pub(super) peers: Mutex<Vec<Handle<Self>>>,
+    /// The references that `cuCtxAttach` added.
+    attachments: AtomicUsize,
     /// False only in a primary context that is not in use.
     active: AtomicBool,
     stack_bytes: AtomicUsize,
@@ -78,6 +84,9 @@ impl Context {
             storage: ContextStorage::default(),
             hints: Mutex::new(Hints::DEFAULT),
             spare_streams: Mutex::default(),
+            order: ContextOrder::default(),
+            peers: Mutex::default(),
+            attachments: AtomicUsize::new(0),
             active: AtomicBool::new(false),
             stack_bytes: AtomicUsize::new(DEFAULT_STACK_BYTES),
         })
@@ -137,10 +146,27 @@ impl Context {
         Ok(())
     }
 
+    pub fn attach(&self) {
+        self.attachments.fetch_add(1, Ordering::AcqRel);
+    }
+
+    /// Undoes an `attach`, or else the context's creation.
+    pub fn detach(&self) -> Result {
+        let fewer = |count: usize| count.checked_sub(1);
+        match self
+            .attachments
+            .try_update(Ordering::AcqRel, Ordering::Acquire, fewer)
+        {
+            Ok(_) => Ok(()),
+            Err(_) => self.destroy(),
+        }
+    }
+
     /// Makes the context as new and inactive. Nothing waits until the remains are released.
     pub(super) fn reset(&self) -> Remains {
         self.active.store(false, Ordering::Release);
         self.spare_streams.lock().clear();
+        self.forget_peers();
         self.stack_bytes
             .store(DEFAULT_STACK_BYTES, Ordering::Relaxed);
         *self.hints.lock() = Hints::DEFAULT;

@@ -5,6 +5,7 @@
 //! while an object is dropped or the program's code runs.
 
 pub mod context;
+mod context_order;
 pub mod context_storage;
 pub mod device;
 pub mod device_attributes;
@@ -17,6 +18,7 @@ pub mod library;
 pub mod memory;
 pub mod module;
 pub mod occupancy;
+mod peer;
 pub mod primary_context;
 pub mod profile;
 pub mod program;

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::context::Context;
+use super::context_order::ContextOrder;
 use super::context_storage::ContextStorage;
 use super::device::Device;
 use super::event::Event;
@@ -26,6 +27,7 @@ pub(super) struct Remains {
     _modules: Vec<Arc<Module>>,
     _events: Vec<Arc<Event>>,
     _streams: Vec<Arc<Stream>>,
+    _order: ContextOrder,
     _allocations: Vec<Arc<Allocation>>,
 }
 
@@ -41,6 +43,7 @@ impl Remains {
             _modules: Module::registry().remove_where(|module| module.context == context),
             _events: Event::registry().remove_where(|event| event.context == context),
             _streams: Stream::registry().remove_where(|stream| stream.context == context),
+            _order: owner.order.take(),
             _allocations: Allocation::unmap_all(context),
         }
     }

@@ -37,7 +37,7 @@ impl Stream {
         let (least, greatest) = Self::priority_range(device)?;
         let priority = priority.min(least).max(greatest);
         let hip = hip::Stream::new(device.hip, flags == CU_STREAM_DEFAULT.0, priority)?;
-        Ok(Self::registry().insert(|handle| Self {
+        let stream = Self::registry().insert(|handle| Self {
             handle,
             id: unique_id(),
             context: context.handle,
@@ -45,7 +45,24 @@ impl Stream {
             flags,
             priority,
             hip,
-        }))
+        });
+        for barrier in context.order.barriers() {
+            stream.hip.wait_for(&barrier)?;
+        }
+        Ok(stream)
+    }
+
+    /// Makes the handle stale. The stream's work still runs.
+    pub fn destroy(handle: Handle<Self>) -> Result {
+        let stream = handle.remove()?;
+        if let Ok(context) = stream.context.get() {
+            context.order.retire(stream);
+        }
+        Ok(())
+    }
+
+    pub(in crate::objects) fn is_destroyed(&self) -> bool {
+        self.handle.has_kind() && self.handle.get().is_err()
     }
 
     pub(in crate::objects) fn legacy(
@@ -81,6 +98,18 @@ impl Stream {
     /// The least and the greatest priority. In CUDA the least is the default one, zero.
     pub fn priority_range(device: &Device) -> Result<(i32, i32)> {
         Ok((0, device.hip.greatest_stream_priority()?.min(0)))
+    }
+
+    /// After a fault, no stream is.
+    pub(in crate::objects) fn is_busy(&self) -> bool {
+        !self.hip.is_done().unwrap_or(true)
+    }
+
+    /// An event for the driver's own use, which passes when the stream's present work is done.
+    pub(in crate::objects) fn mark(&self) -> Result<hip::Event> {
+        let event = hip::Event::new(self.device.hip, false, false)?;
+        event.record(&self.hip)?;
+        Ok(event)
     }
 
     pub fn query(&self) -> Result {
