@@ -6,6 +6,7 @@
 #[macro_use]
 mod support;
 
+mod batch_copy;
 mod context;
 mod context_events;
 mod copy;
@@ -21,6 +22,7 @@ mod init;
 mod launch;
 mod library;
 mod lookup;
+mod managed_memory;
 mod memory;
 mod module;
 mod peer;

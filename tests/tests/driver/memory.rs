@@ -97,25 +97,6 @@ fn kernels_reach_managed_memory() -> Result {
 }
 
 #[test]
-fn hints_are_for_managed_memory_and_real_devices() -> Result {
-    let context = Context::new()?;
-    let managed = get!(|address| cuMemAllocManaged(address, 64, CU_MEM_ATTACH_GLOBAL.0));
-    let device = context.upload(&[0_u8; 64])?.address;
-    let (stream, advice) = (null_mut(), CU_MEM_ADVISE_SET_PREFERRED_LOCATION);
-    ok!(cuMemPrefetchAsync(managed, 64, CU_DEVICE_CPU, stream));
-    ok!(cuMemAdvise(managed, 64, advice, 0));
-    gives!(
-        cuMemPrefetchAsync(device, 64, 0, stream),
-        CUDA_ERROR_INVALID_VALUE
-    );
-    gives!(
-        cuMemAdvise(managed, 64, advice, 99),
-        CUDA_ERROR_INVALID_DEVICE
-    );
-    Ok(())
-}
-
-#[test]
 fn kernels_reach_host_memory_while_it_is_registered() -> Result {
     let mut memory = vec![0_u32; 4096];
     let context = Context::new()?;

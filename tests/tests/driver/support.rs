@@ -194,3 +194,16 @@ pub fn within<T>(context: CUcontext, work: impl FnOnce() -> T) -> T {
     ok!(cuCtxPopCurrent_v2(null_mut()));
     result
 }
+
+pub fn location(type_: CUmemLocationType, id: i32) -> CUmemLocation {
+    let mut location = CUmemLocation {
+        type_,
+        ..Default::default()
+    };
+    location.__bindgen_anon_1.id = id;
+    location
+}
+
+pub fn on_device(ordinal: CUdevice) -> CUmemLocation {
+    location(CU_MEM_LOCATION_TYPE_DEVICE, ordinal)
+}

@@ -5,6 +5,8 @@
 
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
+mod batch;
+mod batch_copy;
 mod context;
 mod copy;
 mod device;
@@ -27,6 +29,7 @@ mod pointer;
 mod primary_context;
 mod stream;
 
+pub use batch_copy::*;
 pub use context::*;
 pub use copy::*;
 pub use device::*;

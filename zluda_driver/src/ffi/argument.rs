@@ -101,6 +101,14 @@ impl<T> Argument<*const T> for &T {
     }
 }
 
+/// `cuda.h` leaves the `const` off some inputs.
+impl<T> Argument<*mut T> for &T {
+    unsafe fn check(raw: *mut T, _: DefaultStream) -> Result<Self> {
+        // SAFETY: The pointer is null or valid.
+        unsafe { raw.as_ref() }.ok_or(NULL_POINTER)
+    }
+}
+
 impl Argument<*const c_char> for &CStr {
     unsafe fn check(raw: *const c_char, _: DefaultStream) -> Result<Self> {
         if raw.is_null() {
@@ -116,7 +124,10 @@ impl Argument<*const c_char> for &CStr {
 /// # Safety
 ///
 /// `start` must be null, or have `count` elements that stay unchanged for `'a`.
-pub unsafe fn slice<'a, T>(start: *const T, count: u32) -> Result<&'a [T]> {
+pub unsafe fn slice<'a, T>(start: *const T, count: impl TryInto<isize>) -> Result<&'a [T]> {
+    let count = count
+        .try_into()
+        .or(Err(Error::InvalidValue("the count is too large")))?;
     match count {
         0 => Ok(&[]),
         _ if start.is_null() => Err(NULL_POINTER),

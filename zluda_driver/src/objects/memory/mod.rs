@@ -1,10 +1,17 @@
 //! Allocations, and the map of the unified address space that finds them.
 
+mod advice;
+mod location;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
+
+use advice::Advice;
+pub use advice::ManagedRange;
+pub use location::Location;
 
 use super::context::Context;
 use super::device::Device;
@@ -12,6 +19,9 @@ use super::handle::Handle;
 use super::unique_id;
 use crate::error::{Error, Result, require};
 use crate::hip;
+
+/// The host's page size.
+const PAGE: u64 = 4096;
 
 /// Every allocation by its start. One that the device sees at another address is here twice.
 static ADDRESS_SPACE: RwLock<BTreeMap<u64, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
@@ -42,6 +52,7 @@ pub struct Allocation {
     /// Whether a module owns the memory, so that the program may not free it.
     pub is_variable: bool,
     sync_memops: AtomicBool,
+    advice: Mutex<Advice>,
     memory: hip::Memory,
 }
 
@@ -115,6 +126,7 @@ impl Allocation {
             context: owner.context,
             is_variable: owner.is_variable,
             sync_memops: AtomicBool::new(false),
+            advice: Mutex::default(),
             memory: obtain(owner.device.hip, size)?,
         });
         let entries = allocation.starts().map(|start| (start, allocation.clone()));

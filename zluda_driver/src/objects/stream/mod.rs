@@ -61,8 +61,12 @@ impl Stream {
         Ok(())
     }
 
+    pub fn is_legacy(&self) -> bool {
+        self.handle.raw() == CU_STREAM_LEGACY
+    }
+
     pub(in crate::objects) fn is_destroyed(&self) -> bool {
-        self.handle.has_kind() && self.handle.get().is_err()
+        !self.is_legacy() && self.handle.get().is_err()
     }
 
     pub(in crate::objects) fn legacy(
