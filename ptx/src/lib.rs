@@ -15,6 +15,7 @@ pub mod ir;
 mod lower;
 pub mod passes;
 pub mod runtime;
+pub mod texture;
 mod undefined;
 
 pub use error::{Error, Result};

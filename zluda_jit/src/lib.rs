@@ -20,4 +20,5 @@ pub use linker::{Linked, Linker};
 pub use module::Module;
 pub use offline::{Emit, Request, pass_names};
 pub use ptx::runtime;
+pub use ptx::texture;
 pub use variable::{AddressInit, Variable};

@@ -10,6 +10,8 @@ pub struct Variable {
     pub align: u32,
     pub constant: bool,
     pub managed: bool,
+    /// Present if this is a texture or surface reference.
+    pub reference: Option<ptx::texture::Usage>,
     /// The leading bytes of its first contents. The rest are zero.
     pub bytes: Vec<u8>,
     /// The places among `bytes` that hold addresses.
@@ -74,6 +76,7 @@ pub(crate) fn describe(module: &ir::Module) -> (Vec<Variable>, VariableIndices) 
             align: variable.layout.align,
             constant: variable.space == Space::Const,
             managed: variable.managed,
+            reference: variable.reference,
             bytes: initializer.bytes.clone(),
             addresses: initializer.addresses.iter().map(resolve).collect(),
         });

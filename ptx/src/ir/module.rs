@@ -3,6 +3,7 @@
 use ptx_parser::{Diagnostic, Span};
 
 use super::{Body, Function, FunctionId, Id, Instruction, Layout, SharedArena, Space, Subnormals};
+use crate::texture::Usage;
 
 #[derive(Clone, Debug, Default)]
 pub struct Module {
@@ -61,6 +62,8 @@ pub struct Variable {
     pub space: Space,
     pub layout: Layout,
     pub managed: bool,
+    /// Present if this is a `.texref` or `.surfref`, which holds a descriptor.
+    pub reference: Option<Usage>,
     pub definition: Definition,
 }
 

@@ -1,6 +1,9 @@
 //! The types and layouts of declarations, and the variables that a module owns.
 
-use ptx_parser::ast::{self, Linkage, Shape, StateSpace};
+use ptx_parser::{
+    Diagnostic,
+    ast::{self, Linkage, Shape, StateSpace},
+};
 use smallvec::SmallVec;
 
 use super::{
@@ -10,11 +13,16 @@ use super::{
 use crate::{
     Error, Result,
     ir::{Definition, Initializer, Layout, Space, Symbol, Type, Variable, VariableId},
+    texture::{Descriptor, Usage},
 };
 
 /// The bytes of a GPU's address space.
 const MAX_SIZE: u64 = 1 << 48;
-pub(super) const OPAQUE: &str = "texture, sampler and surface references";
+const DESCRIPTOR: Layout = Layout {
+    size: size_of::<Descriptor>() as u64,
+    align: align_of::<Descriptor>() as u32,
+};
+pub(super) const OPAQUE: &str = "samplers, and references that are not single module variables,";
 pub(super) const NUMBERED: &str = "numbered variables outside `.reg`";
 
 /// The type of a declaration's scalars. References to textures and the like have none.
@@ -82,11 +90,18 @@ impl<'a> ModuleLowering<'a> {
     /// Declares a variable that outlives a call, in the innermost scope.
     pub(super) fn variable(&mut self, declaration: &ast::Variable<'a>) -> Result<()> {
         let name = declaration.name;
-        if declaration.space == StateSpace::Tex || scalar_type(declaration.ty).is_none() {
-            return self.scopes.declare(name, Binding::Unsupported(OPAQUE));
-        }
+        let reference = match (declaration.space, declaration.ty, declaration.shape) {
+            (StateSpace::Tex, ..) | (StateSpace::Global, ast::Type::TexRef, Shape::Single) => {
+                Some(Usage::Texture)
+            }
+            (StateSpace::Global, ast::Type::SurfRef, Shape::Single) => Some(Usage::Surface),
+            (_, ty, _) if scalar_type(ty).is_none() => {
+                return self.scopes.declare(name, Binding::Unsupported(OPAQUE));
+            }
+            _ => None,
+        };
         let space = match declaration.space {
-            StateSpace::Global => Space::Global,
+            StateSpace::Global | StateSpace::Tex => Space::Global,
             StateSpace::Const => Space::Const,
             StateSpace::Shared => Space::Shared,
             _ => {
@@ -101,7 +116,10 @@ impl<'a> ModuleLowering<'a> {
             ));
         }
 
-        let layout = layout(declaration)?;
+        let layout = match reference {
+            Some(_) => DESCRIPTOR,
+            None => layout(declaration)?,
+        };
         let external = declaration.linkage == Some(Linkage::Extern);
         if matches!(declaration.shape, Shape::Array([None, ..])) && layout.size == 0 && !external {
             return Err(Error::invalid(name.span, "this array needs a size"));
@@ -112,6 +130,7 @@ impl<'a> ModuleLowering<'a> {
             space,
             layout,
             managed: declaration.attributes.contains(&ast::Attribute::Managed),
+            reference,
             definition: Definition::Undefined,
         };
 
@@ -122,10 +141,18 @@ impl<'a> ModuleLowering<'a> {
                 let message = "this variable cannot have an initializer";
                 return Err(Error::invalid(initializer.span, message));
             }
+            (Some(initializer), _) if reference.is_some() => {
+                let message = "initializers of references are not supported";
+                Definition::Unsupported(Diagnostic::new(initializer.span, message))
+            }
             (Some(initializer), _) => self.initializer(declaration, initializer)?,
             (None, Space::Shared) if external && layout.size == 0 => Definition::DynamicShared,
             (None, Space::Global | Space::Const) if external => return Ok(()),
-            (None, _) => Definition::Defined(Initializer::default()),
+            // An unbound descriptor is its usage, and then zeros.
+            (None, _) => Definition::Defined(Initializer {
+                bytes: reference.map(|usage| usage as u8).into_iter().collect(),
+                ..Initializer::default()
+            }),
         };
         if let Some(slot) = self.module.variables.get_mut(id) {
             *slot = variable;

@@ -30,6 +30,10 @@ const MODIFIERS: &str = "\
     relaxed acquire release acq_rel sc cta cluster gl gpu sys proxy alias sync_restrict \
     mbarrier_init init inval expect_tx complete_tx arrive_drop noComplete test_wait try_wait \
     parity pending_count noinc commit_group wait_group wait_all launch_dependents \
+    1d 2d 3d a1d a2d cube acube 2dms a2dms base level grad g b a p trap zero texref samplerref \
+    surfref width height depth channel_data_type channel_order normalized_coords array_size \
+    num_mipmap_levels num_samples memory_layout force_unnormalized_coords filter_mode addr_mode_0 \
+    addr_mode_1 addr_mode_2 \
     and or xor cas exch add inc dec min max \
     sync aligned arrive wait red popc warp up down bfly idx all any uni ballot";
 

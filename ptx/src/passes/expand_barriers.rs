@@ -132,6 +132,7 @@ fn add_shared(variables: &mut SharedArena<Variable>, name: &str, size: u64, span
         space: Space::Shared,
         layout: Layout { size, align },
         managed: false,
+        reference: None,
         definition: Definition::Defined(Initializer::default()),
     });
     Operand::Address(Symbol::Variable(variable), 0)

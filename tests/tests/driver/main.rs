@@ -29,4 +29,5 @@ mod peer;
 mod pointer;
 mod primary_context;
 mod stream;
+mod texture;
 mod visible_devices;

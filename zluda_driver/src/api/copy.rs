@@ -1,6 +1,7 @@
 //! Linear, 2D and 3D copies.
 
 use super::prelude::*;
+use crate::objects::texture::Array;
 use crate::objects::transfer::{Extent, Mode, Region};
 
 /// Defines the synchronous and the asynchronous form of a linear copy.
@@ -65,12 +66,14 @@ fn one_slice(copy: &CUDA_MEMCPY2D) -> CUDA_MEMCPY3D {
         srcMemoryType: copy.srcMemoryType,
         srcHost: copy.srcHost,
         srcDevice: copy.srcDevice,
+        srcArray: copy.srcArray,
         srcPitch: copy.srcPitch,
         dstXInBytes: copy.dstXInBytes,
         dstY: copy.dstY,
         dstMemoryType: copy.dstMemoryType,
         dstHost: copy.dstHost,
         dstDevice: copy.dstDevice,
+        dstArray: copy.dstArray,
         dstPitch: copy.dstPitch,
         WidthInBytes: copy.WidthInBytes,
         Height: copy.Height,
@@ -80,27 +83,59 @@ fn one_slice(copy: &CUDA_MEMCPY2D) -> CUDA_MEMCPY3D {
 }
 
 pub(super) unsafe fn copy_box(stream: &Stream, copy: &CUDA_MEMCPY3D, mode: Mode) -> Result {
-    let from = region(copy.srcMemoryType, copy.srcHost, copy.srcDevice)?
-        .pitched(copy.srcPitch, copy.srcHeight)
-        .offset(copy.srcXInBytes, copy.srcY, copy.srcZ)?;
-    let to = region(copy.dstMemoryType, copy.dstHost, copy.dstDevice)?
-        .pitched(copy.dstPitch, copy.dstHeight)
-        .offset(copy.dstXInBytes, copy.dstY, copy.dstZ)?;
     let extent = Extent {
         width: copy.WidthInBytes,
         height: copy.Height,
         depth: copy.Depth,
     };
+    let from = Place {
+        kind: copy.srcMemoryType,
+        host: copy.srcHost,
+        device: copy.srcDevice,
+        array: copy.srcArray,
+        pitch: copy.srcPitch,
+        rows: copy.srcHeight,
+        start: [copy.srcXInBytes, copy.srcY, copy.srcZ],
+    };
+    let to = Place {
+        kind: copy.dstMemoryType,
+        host: copy.dstHost,
+        device: copy.dstDevice,
+        array: copy.dstArray,
+        pitch: copy.dstPitch,
+        rows: copy.dstHeight,
+        start: [copy.dstXInBytes, copy.dstY, copy.dstZ],
+    };
+    let (from, to) = (from.region(extent)?, to.region(extent)?);
     // SAFETY: The caller vouches for the pageable memory.
     unsafe { stream.copy(to, from, extent, mode) }
 }
 
-fn region(kind: CUmemorytype, host: *const c_void, device: CUdeviceptr) -> Result<Region> {
-    match kind {
-        CU_MEMORYTYPE_HOST => Ok(Region::anywhere(host as u64)),
-        CU_MEMORYTYPE_DEVICE => Ok(Region::device(device)),
-        CU_MEMORYTYPE_UNIFIED => Ok(Region::anywhere(device)),
-        CU_MEMORYTYPE_ARRAY => Err(Error::unsupported("copying an array")),
-        _ => Err(Error::InvalidValue("unknown memory type")),
+/// One side of a `CUDA_MEMCPY3D`.
+struct Place {
+    kind: CUmemorytype,
+    host: *const c_void,
+    device: CUdeviceptr,
+    array: CUarray,
+    pitch: usize,
+    rows: usize,
+    start: [usize; 3],
+}
+
+impl Place {
+    fn region(&self, extent: Extent) -> Result<Region> {
+        let whole = match self.kind {
+            CU_MEMORYTYPE_HOST => Region::anywhere(self.host as u64),
+            CU_MEMORYTYPE_DEVICE => Region::device(self.device),
+            CU_MEMORYTYPE_UNIFIED => Region::anywhere(self.device),
+            CU_MEMORYTYPE_ARRAY => {
+                return Handle::<Array>::from_raw(self.array)
+                    .get()?
+                    .region(self.start, extent);
+            }
+            _ => return Err(Error::InvalidValue("unknown memory type")),
+        };
+        let [x, y, z] = self.start;
+        whole.pitched(self.pitch, self.rows).offset(x, y, z)
     }
 }

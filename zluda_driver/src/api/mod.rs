@@ -5,6 +5,7 @@
 
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
+mod array;
 mod batch;
 mod batch_copy;
 mod context;
@@ -28,7 +29,10 @@ mod peer;
 mod pointer;
 mod primary_context;
 mod stream;
+mod texture;
+mod texture_reference;
 
+pub use array::*;
 pub use batch_copy::*;
 pub use context::*;
 pub use copy::*;
@@ -50,6 +54,8 @@ pub use peer::*;
 pub use pointer::*;
 pub use primary_context::*;
 pub use stream::*;
+pub use texture::*;
+pub use texture_reference::*;
 
 /// What nearly every file here uses.
 mod prelude {

@@ -16,6 +16,7 @@ use crate::objects::handle::{Handle, Object};
 use crate::objects::library::{Kernel, Library};
 use crate::objects::module::Module;
 use crate::objects::stream::Stream;
+use crate::objects::texture::{Array, Mipmap, Reference};
 
 const NULL_POINTER: Error = Error::InvalidValue("a pointer is null");
 
@@ -109,6 +110,13 @@ impl<T> Argument<*mut T> for &T {
     }
 }
 
+impl<T> Argument<*const T> for Option<&T> {
+    unsafe fn check(raw: *const T, _: DefaultStream) -> Result<Self> {
+        // SAFETY: The pointer is null or valid.
+        Ok(unsafe { raw.as_ref() })
+    }
+}
+
 impl Argument<*const c_char> for &CStr {
     unsafe fn check(raw: *const c_char, _: DefaultStream) -> Result<Self> {
         if raw.is_null() {
@@ -160,6 +168,9 @@ macro_rules! looked_up {
 }
 
 looked_up! {
+    CUarray => Array,
+    CUmipmappedArray => Mipmap,
+    CUtexref => Reference,
     CUcontext => Context,
     CUevent => Event,
     CUmodule => Module,

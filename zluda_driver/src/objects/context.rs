@@ -14,7 +14,7 @@ use super::handle::{Handle, Object, object};
 use super::library::Library;
 use super::remains::Remains;
 use super::stream::Stream;
-use super::{thread, unique_id};
+use super::{texture, thread, unique_id};
 use crate::error::{Error, Result, require, require_flags};
 
 const DEFAULT_STACK_BYTES: usize = 1024;
@@ -27,6 +27,7 @@ pub struct Context {
     pub is_primary: bool,
     pub legacy_stream: Arc<Stream>,
     pub storage: ContextStorage,
+    pub textures: texture::Table,
     pub hints: Mutex<Hints>,
     /// The default streams of threads that have ended, for new threads to take over.
     pub(super) spare_streams: Mutex<Vec<Handle<Stream>>>,
@@ -82,6 +83,7 @@ impl Context {
             is_primary,
             legacy_stream: Stream::legacy(handle, device),
             storage: ContextStorage::default(),
+            textures: texture::Table::default(),
             hints: Mutex::new(Hints::DEFAULT),
             spare_streams: Mutex::default(),
             order: ContextOrder::default(),

@@ -1,5 +1,6 @@
 //! A GPU, as CUDA programs see it.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cuda_sys::{CUdevice, CUuuid};
@@ -30,6 +31,7 @@ pub struct Device {
     /// HIP's stack limit, which is device-wide and so only grows.
     stack_bytes: AtomicUsize,
     stack_growth: Mutex<()>,
+    own_stream: OnceLock<hip::Stream>,
 }
 
 impl Device {
@@ -44,6 +46,7 @@ impl Device {
             primary: PrimaryContext::default(),
             stack_bytes: AtomicUsize::new(0),
             stack_growth: Mutex::new(()),
+            own_stream: OnceLock::new(),
         }
     }
 
@@ -65,6 +68,24 @@ impl Device {
     /// The shared memory that one block can have, static and dynamic together.
     pub fn shared_bytes(&self) -> u32 {
         self.target.lds_bytes
+    }
+
+    /// Stores a value for all later launches, without a wait for the program's streams.
+    ///
+    /// # Safety
+    ///
+    /// `address` must be device memory with room for a `T`.
+    pub(super) unsafe fn write<T>(&self, address: u64, value: &T) -> Result {
+        let stream = match self.own_stream.get() {
+            Some(stream) => stream,
+            None => {
+                let stream = hip::Stream::new(self.hip, false, 0)?;
+                self.own_stream.get_or_init(|| stream)
+            }
+        };
+        // SAFETY: The caller vouches for the room, and `value` outlives the wait.
+        unsafe { stream.copy(address, &raw const *value as u64, size_of::<T>()) }?;
+        Ok(stream.synchronize()?)
     }
 
     /// Gives each thread of later launches at least this much stack.

@@ -7,6 +7,9 @@ use crate::error::{Error, Result};
 
 impl Device {
     pub fn attribute(&self, attribute: CUdevice_attribute) -> Result<i32> {
+        if let Some(limit) = super::texture::limit(attribute) {
+            return Ok(int(limit));
+        }
         let hip = &self.properties;
         let multiprocessor = &self.target.multiprocessor;
         let lanes = multiprocessor.simds * self.target.wave_size;
@@ -67,9 +70,9 @@ impl Device {
 
             // Memory.
             CU_DEVICE_ATTRIBUTE_MAX_PITCH => i32::MAX,
-            CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT
-            | CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT
-            | CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT => int(ALIGNMENT),
+            CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT | CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT => {
+                int(ALIGNMENT)
+            }
             CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS => {
                 (hip.managedMemory != 0 && hip.concurrentManagedAccess != 0).into()
             }

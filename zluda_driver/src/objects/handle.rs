@@ -27,6 +27,9 @@ pub enum Kind {
     Function,
     Library,
     Kernel,
+    Array,
+    Mipmap,
+    Reference,
 }
 
 /// Something that a program names by a handle.

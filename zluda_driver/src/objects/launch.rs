@@ -56,6 +56,9 @@ impl Launch<'_> {
                 "the function and the stream are in different contexts",
             ));
         }
+        for reference in &function.module.references {
+            reference.publish(stream.device)?;
+        }
         let resources = function.profile()?.compiled.resources();
         if resources.dynamic_stack {
             // HIP gives the larger of the frame and its limit, where we need their sum.

@@ -24,6 +24,7 @@ pub mod profile;
 pub mod program;
 mod remains;
 pub mod stream;
+pub mod texture;
 pub mod thread;
 pub mod transfer;
 pub mod variable;

@@ -11,6 +11,7 @@ use super::driver::Driver;
 use super::function::Function;
 use super::handle::{Handle, Object, object};
 use super::program::Program;
+use super::texture::{Reference, Usage};
 use super::variable::{self, Variable};
 use crate::error::{Error, Result};
 
@@ -20,6 +21,7 @@ pub struct Module {
     pub(super) context: Handle<Context>,
     pub(super) device: &'static Device,
     pub(super) variables: Vec<Arc<Variable>>,
+    pub(super) references: Vec<Arc<Reference>>,
     origin: Origin,
     /// Indexed as the program's kernels, and filled on demand.
     functions: Box<[OnceLock<Handle<Function>>]>,
@@ -38,6 +40,16 @@ impl Module {
     pub fn new(program: Arc<Program>, context: &Context, origin: Origin) -> Result<Arc<Self>> {
         let eager = Driver::get()?.settings.eager_loading;
         let variables = variable::instantiate(&program, context)?;
+        let references = program.jit.variables().iter().zip(&variables);
+        let references = references
+            .filter_map(|(declaration, variable)| {
+                Some(Reference::create(
+                    context,
+                    declaration.reference?,
+                    Some(variable.address),
+                ))
+            })
+            .collect();
         let kernels = 0..program.kernel_count();
         let module = Self::registry().insert(|handle| Self {
             handle,
@@ -45,6 +57,7 @@ impl Module {
             context: context.handle,
             device: context.device,
             variables,
+            references,
             origin,
             functions: kernels.clone().map(|_| OnceLock::new()).collect(),
         });
@@ -72,7 +85,16 @@ impl Module {
     }
 
     pub fn variable(&self, name: &CStr) -> Result<&Variable> {
-        Ok(&self.variables[self.program.find_variable(name)?])
+        Ok(&self.variables[self.program.find_variable(name, None)?])
+    }
+
+    pub fn reference(&self, name: &CStr, usage: Usage) -> Result<Handle<Reference>> {
+        let address = self.variables[self.program.find_variable(name, Some(usage))?].address;
+        let found = self
+            .references
+            .iter()
+            .find(|reference| reference.address == Some(address));
+        Ok(found.ok_or(Error::NotFound("reference"))?.handle)
     }
 
     pub fn unload(&self) -> Result {
@@ -89,6 +111,9 @@ impl Module {
         self.handle.remove()?;
         let functions = self.functions.iter().filter_map(OnceLock::get);
         functions.for_each(|function| drop(function.remove()));
+        self.references
+            .iter()
+            .for_each(|reference| drop(reference.handle.remove()));
         Ok(())
     }
 }

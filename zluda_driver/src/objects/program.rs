@@ -9,6 +9,7 @@ use zluda_jit::CompiledKernel;
 use super::device::Device;
 use super::driver::Driver;
 use super::profile::{Preferences, Profile};
+use super::texture::Usage;
 use super::variable::{self, Variable};
 use crate::error::{Error, Result};
 
@@ -58,14 +59,17 @@ impl Program {
         index.copied().ok_or(Error::NotFound("kernel"))
     }
 
-    pub(super) fn find_variable(&self, name: &CStr) -> Result<usize> {
+    /// Finds a reference of some usage, or else an ordinary variable.
+    pub(super) fn find_variable(&self, name: &CStr, reference: Option<Usage>) -> Result<usize> {
         let mut variables = self.jit.variables().iter();
-        let index = variables.position(|variable| variable.name.as_bytes() == name.to_bytes());
+        let index = variables.position(|variable| {
+            variable.name.as_bytes() == name.to_bytes() && variable.reference == reference
+        });
         index.ok_or(Error::NotFound("variable"))
     }
 
     pub fn managed_variable(&self, name: &CStr) -> Result<&Variable> {
-        let variable = self.managed[self.find_variable(name)?].as_deref();
+        let variable = self.managed[self.find_variable(name, None)?].as_deref();
         variable.ok_or(Error::NotFound("managed variable"))
     }
 

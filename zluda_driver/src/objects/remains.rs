@@ -16,6 +16,7 @@ use super::library::Library;
 use super::memory::Allocation;
 use super::module::Module;
 use super::stream::Stream;
+use super::texture::{self, Array, Mipmap, Reference};
 
 #[must_use]
 pub(super) struct Remains {
@@ -25,6 +26,10 @@ pub(super) struct Remains {
     // These are dropped in this order, each before what it may refer to.
     _functions: Vec<Arc<Function>>,
     _modules: Vec<Arc<Module>>,
+    _references: Vec<Arc<Reference>>,
+    _textures: texture::Table,
+    _mipmaps: Vec<Arc<Mipmap>>,
+    _arrays: Vec<Arc<Array>>,
     _events: Vec<Arc<Event>>,
     _streams: Vec<Arc<Stream>>,
     _order: ContextOrder,
@@ -41,6 +46,10 @@ impl Remains {
             storage: owner.storage.take(),
             _functions: Function::registry().remove_where(|f| f.module.context == context),
             _modules: Module::registry().remove_where(|module| module.context == context),
+            _references: Reference::registry().remove_where(|found| found.context == context),
+            _textures: owner.textures.take(),
+            _mipmaps: Mipmap::registry().remove_where(|mipmap| mipmap.context == context),
+            _arrays: Array::registry().remove_where(|array| array.context == context),
             _events: Event::registry().remove_where(|event| event.context == context),
             _streams: Stream::registry().remove_where(|stream| stream.context == context),
             _order: owner.order.take(),

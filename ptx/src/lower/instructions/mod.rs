@@ -16,6 +16,7 @@ mod control;
 mod convert;
 mod dot;
 mod float;
+mod image;
 mod integer;
 mod mbarrier;
 mod memory;
@@ -187,6 +188,15 @@ pub(super) fn handler(opcode: &str) -> Option<Handler> {
         "red" => atomic::red,
         "membar" => atomic::membar,
         "fence" => atomic::fence,
+
+        "tex" => image::tex,
+        "tld4" => image::tld4,
+        "txq" => image::txq,
+        "suld" => image::suld,
+        "sust" => image::sust,
+        "sured" => image::sured,
+        "suq" => image::suq,
+        "istypep" => image::istypep,
 
         "bra" => control::bra,
         "brx" => control::brx,
