@@ -7,6 +7,7 @@ mod builder;
 mod function;
 mod library;
 mod ops;
+mod outline;
 mod registers;
 mod value;
 mod variables;

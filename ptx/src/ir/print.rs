@@ -106,6 +106,7 @@ impl Display for Op {
             Self::Compare(comparison, ty) => write!(f, "compare.{comparison}.{ty}"),
             Self::Classify(class, ty) => write!(f, "classify.{class}.{ty}"),
             Self::Convert(conversion) => conversion.fmt(f),
+            Self::Matrix(op) => write!(f, "matrix.{op}"),
             Self::CastPointer { from, to } => write!(f, "cast.{to}.{from}"),
             Self::OffsetPointer(space) => write!(f, "offset.{space}"),
             Self::PointsInto(space) => write!(f, "points_into.{space}"),

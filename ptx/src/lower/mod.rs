@@ -52,6 +52,7 @@ pub fn lower(unit: &ast::Module) -> Result<Module> {
         scopes: Scopes::new(),
         aliases: aliases.collect(),
         functions: FxHashMap::default(),
+        version: (unit.version.major, unit.version.minor),
         newer_than_manual: (unit.version.major, unit.version.minor) > vocabulary::VERSION,
     };
     for item in unit.items {
@@ -75,6 +76,7 @@ struct ModuleLowering<'a> {
     /// Gathered first, because `.alias` may follow the calls that use it.
     aliases: FxHashMap<&'a str, &'a str>,
     functions: FxHashMap<&'a str, FunctionId>,
+    version: (u32, u32),
     /// A word that we have never heard of may then be good PTX all the same.
     newer_than_manual: bool,
 }

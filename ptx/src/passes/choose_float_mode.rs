@@ -44,6 +44,8 @@ fn needs_subnormals(instruction: &Instruction) -> bool {
         Op::Atomic(atomic) => {
             computes_with(atomic.ty) && (atomic.ty, atomic.space) != (Type::F32, Space::Global)
         }
+        // The manual leaves a product's handling of subnormals open.
+        Op::Matrix(_) => false,
 
         Op::Move(_)
         | Op::Pack(..)

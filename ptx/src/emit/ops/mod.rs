@@ -7,6 +7,7 @@ mod compare;
 mod convert;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
 mod movement;
 mod rounding;
@@ -39,6 +40,7 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
         Op::Compare(comparison, ty) => compare::compare(comparison, ty, x[0], x[1]),
         Op::Classify(class, _) => compare::classify(class, x[0]),
         Op::Convert(conversion) => convert::emit(conversion, x[0]),
+        Op::Matrix(op) => return matrix::emit(builder, op, x),
 
         Op::CastPointer { to, .. } => x[0].reinterpret(Type::Pointer(to)),
         Op::OffsetPointer(_) => x[0].offset(x[1]),

@@ -12,7 +12,7 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: WarpOp, x: &[Value<'b>]) -> Values
         // has nothing to say to these two.
         WarpOp::Shuffle(mode) => shuffle(mode, x[0], x[1], x[2]),
         WarpOp::Sync => {
-            barrier(builder, Among::Warp, "llvm.amdgcn.wave.barrier");
+            synchronise(builder);
             Values::new()
         }
         WarpOp::Vote(mode) => smallvec![vote(mode, x[0], x[1])],
@@ -30,6 +30,17 @@ pub fn lane<'b>(builder: &'b Builder<'b>) -> Value<'b> {
         &[],
         &[builder.u32(u32::MAX), builder.u32(0)],
     ) & 31
+}
+
+/// The 32-bit `value` of another lane, which must be active.
+pub fn read_lane<'b>(value: Value<'b>, lane: Value<'b>) -> Value<'b> {
+    let builder = value.builder;
+    builder.intrinsic("llvm.amdgcn.ds.bpermute", &[], &[lane << 2, value])
+}
+
+/// Orders memory among the active lanes. It costs no instruction.
+pub fn synchronise<'b>(builder: &'b Builder<'b>) {
+    barrier(builder, Among::Warp, "llvm.amdgcn.wave.barrier");
 }
 
 fn shuffle<'b>(
@@ -51,11 +62,7 @@ fn shuffle<'b>(
         ShuffleMode::Idx => (first | (selector & !segment), IntPredicate::SLE),
     };
     let in_range = source.compare_integers(within, limit);
-    let byte_address = in_range.select(source, own) << 2;
-    smallvec![
-        builder.intrinsic("llvm.amdgcn.ds.bpermute", &[], &[byte_address, value]),
-        in_range
-    ]
+    smallvec![read_lane(value, in_range.select(source, own)), in_range]
 }
 
 /// The active lanes whose vote is set.

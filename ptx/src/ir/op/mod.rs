@@ -4,12 +4,14 @@
 mod call;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
 mod thread;
 
 pub use call::*;
 pub use float::*;
 pub use integer::*;
+pub use matrix::*;
 pub use memory::*;
 pub use thread::*;
 
@@ -33,6 +35,7 @@ pub enum Op {
     Compare(Comparison, Type),
     Classify(FloatClass, Type),
     Convert(Conversion),
+    Matrix(MatrixOp),
 
     CastPointer {
         from: Space,
@@ -139,6 +142,7 @@ impl Op {
             Self::Compare(_, ty) => Signature::new(&[Pred], &[ty, ty]),
             Self::Classify(_, ty) => Signature::new(&[Pred], &[ty]),
             Self::Convert(Conversion { to, from, .. }) => Signature::new(&[to], &[from]),
+            Self::Matrix(op) => op.signature(),
             Self::CastPointer { from, to } => Signature::new(&[Pointer(to)], &[Pointer(from)]),
             Self::OffsetPointer(space) => {
                 let offset = if space.address_bits() == 32 { U32 } else { U64 };
@@ -181,6 +185,7 @@ impl Op {
             | Self::Special(_) => true,
             Self::Load(_)
             | Self::Store(_)
+            | Self::Matrix(_)
             | Self::Atomic(_)
             | Self::Fence(..)
             | Self::Warp(_)

@@ -18,6 +18,7 @@ mod dot;
 mod float;
 mod image;
 mod integer;
+mod matrix;
 mod mbarrier;
 mod memory;
 mod movement;
@@ -197,6 +198,12 @@ pub(super) fn handler(opcode: &str) -> Option<Handler> {
         "sured" => image::sured,
         "suq" => image::suq,
         "istypep" => image::istypep,
+
+        "mma" => matrix::mma,
+        "wmma" => matrix::wmma,
+        "ldmatrix" => matrix::ldmatrix,
+        "stmatrix" => matrix::stmatrix,
+        "movmatrix" => matrix::movmatrix,
 
         "bra" => control::bra,
         "brx" => control::brx,
