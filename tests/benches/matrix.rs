@@ -1,7 +1,7 @@
-//! What matrix instructions cost: the time to compile a kernel that has 256 of them, and the
-//! wave-instructions that the software GPU executes for each.
+//! What matrix instructions cost: the processor time to compile a kernel that has 256 of them, and
+//! the wave-instructions that the software GPU executes for each.
 
-use std::{error::Error, time::Instant};
+use std::error::Error;
 
 use hip_sys::sim::{COUNTERS, CountersFn};
 use libloading::{Library, library_filename};
@@ -99,6 +99,17 @@ fn kernel(opcode: &str, operands: &str) -> String {
     )
 }
 
+/// Of all threads, since LLVM runs on one of its own.
+fn processor_seconds() -> f64 {
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: The pointer is to a local.
+    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     // SAFETY: No other thread exists yet.
     unsafe {
@@ -122,9 +133,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (opcode, operands) in INSTRUCTIONS {
         let (mut best, mut executed) = (f64::MAX, [0; RUNS]);
         for (executed, rounds) in executed.iter_mut().zip(1_u32..) {
-            let start = Instant::now();
+            let start = processor_seconds();
             let function = context.load(kernel(opcode, operands))?.function("bench")?;
-            best = best.min(start.elapsed().as_secs_f64());
+            best = best.min(processor_seconds() - start);
             let before = counters().wave_instructions;
             function.launch(shape, &[&data, &rounds])?;
             context.synchronize()?;
