@@ -33,7 +33,7 @@ pub enum Error {
     NotFound(&'static str),
     #[error("the work has not finished")]
     NotReady,
-    #[error("the request is larger than any memory")]
+    #[error("there is not that much memory")]
     OutOfMemory,
     #[error("the kernel needs {needed} bytes of stack for each thread, and HIP allows {allowed}")]
     StackTooLarge { needed: usize, allowed: usize },

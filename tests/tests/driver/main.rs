@@ -27,6 +27,7 @@ mod memory;
 mod module;
 mod peer;
 mod pointer;
+mod pool;
 mod primary_context;
 mod stream;
 mod texture;

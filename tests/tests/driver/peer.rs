@@ -70,11 +70,7 @@ mod zluda {
                 let address = allocate(4);
                 ok!(store(address, 5));
                 assert_eq!(read_u32(address), 5);
-                let owner: i32 = get!(|out| cuPointerGetAttribute(
-                    <*mut i32>::cast(out),
-                    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                    address
-                ));
+                let owner: i32 = pointer_attribute(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address);
                 assert_eq!(
                     (owner, get!(|device| cuCtxGetDevice(device))),
                     (ordinal, ordinal)

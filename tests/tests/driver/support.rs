@@ -207,3 +207,17 @@ pub fn location(type_: CUmemLocationType, id: i32) -> CUmemLocation {
 pub fn on_device(ordinal: CUdevice) -> CUmemLocation {
     location(CU_MEM_LOCATION_TYPE_DEVICE, ordinal)
 }
+
+pub fn pointer_attribute<T: Default>(attribute: CUpointer_attribute, address: CUdeviceptr) -> T {
+    let mut value = T::default();
+    ok!(cuPointerGetAttribute(
+        (&raw mut value).cast(),
+        attribute,
+        address
+    ));
+    value
+}
+
+pub fn free_memory() -> usize {
+    get!(|free| cuMemGetInfo_v2(free, &mut 0))
+}

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::objects::event::Event;
+use crate::objects::memory::pool::release_surplus;
 use crate::objects::thread;
 
 /// The version of the API that gave contexts 64-bit addresses.
@@ -112,11 +113,11 @@ pub fn cuCtxGetApiVersion(_: &Driver, _: OrCurrent, version: Out<c_uint>) -> Res
 }
 
 pub fn cuCtxSynchronize(context: Arc<Context>) -> Result {
-    context.synchronize()
+    context.synchronize().map(|()| release_surplus())
 }
 
 pub fn cuCtxSynchronize_v2(_: &Driver, context: OrCurrent) -> Result {
-    context.0.synchronize()
+    context.0.synchronize().map(|()| release_surplus())
 }
 
 pub fn cuCtxRecordEvent(_: &Driver, context: OrCurrent, event: Arc<Event>) -> Result {

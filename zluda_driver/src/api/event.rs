@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::objects::event::Event;
+use crate::objects::memory::pool::release_surplus;
 
 pub fn cuEventCreate(context: Arc<Context>, event: Out<CUevent>, flags: c_uint) -> Result {
     event.finish(Event::create(&context, flags)?.handle.raw())
@@ -31,7 +32,7 @@ pub fn cuEventQuery(_: &Driver, event: Arc<Event>) -> Result {
 }
 
 pub fn cuEventSynchronize(_: &Driver, event: Arc<Event>) -> Result {
-    event.synchronize()
+    event.synchronize().map(|()| release_surplus())
 }
 
 pub fn cuEventElapsedTime_v2(

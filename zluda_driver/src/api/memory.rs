@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::objects::device::ALIGNMENT;
-use crate::objects::memory::{Allocation, MemoryKind, Owner, Pointer};
+use crate::objects::memory::{Allocation, Owner, Pointer};
 
 pub fn cuMemAlloc_v2(context: Arc<Context>, address: Out<CUdeviceptr>, size: usize) -> Result {
     address.finish(Allocation::on_device(Owner::from(&*context), size)?.address())
@@ -29,10 +29,7 @@ pub fn cuMemFree_v2(_: &Driver, address: CUdeviceptr) -> Result {
     if address == 0 {
         return Ok(());
     }
-    Allocation::starting_at(address)
-        .filter(|allocation| matches!(allocation.kind, MemoryKind::Device | MemoryKind::Managed))
-        .ok_or(Error::InvalidValue("no device allocation starts there"))?
-        .free()
+    Allocation::freeable_at(address)?.free()
 }
 
 pub fn cuMemGetInfo_v2(

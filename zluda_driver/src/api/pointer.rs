@@ -1,7 +1,7 @@
 //! What is known about an address.
 
 use super::prelude::*;
-use crate::objects::memory::{MemoryKind, Pointer};
+use crate::objects::memory::{MemoryKind, Pointer, Source};
 
 /// An attribute's value, in the width that the program expects.
 enum Value {
@@ -98,7 +98,10 @@ fn value(attribute: CUpointer_attribute, pointer: Option<&Pointer>) -> Result<Va
         | CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE
         | CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE => Value::Bool(false),
         CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES => Value::U32(CU_MEM_HANDLE_TYPE_NONE.0),
-        CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => Value::U64(0),
+        CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => word(|p| match &p.allocation.source {
+            Source::Pool(pool, _) => pool.handle.raw() as u64,
+            _ => 0,
+        }),
         CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL => Value::U32((-1_i32).cast_unsigned()),
         _ => return Err(Error::InvalidValue("unknown pointer attribute")),
     })

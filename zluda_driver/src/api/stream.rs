@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::ffi::AsGiven;
 use crate::objects::event::Event;
+use crate::objects::memory::pool::release_surplus;
 
 pub fn cuStreamCreate(context: Arc<Context>, stream: Out<CUstream>, flags: c_uint) -> Result {
     cuStreamCreateWithPriority(context, stream, flags, 0)
@@ -28,7 +29,7 @@ pub fn cuStreamQuery(_: &Driver, stream: Arc<Stream>) -> Result {
 }
 
 pub fn cuStreamSynchronize(_: &Driver, stream: Arc<Stream>) -> Result {
-    stream.synchronize()
+    stream.synchronize().map(|()| release_surplus())
 }
 
 pub fn cuStreamWaitEvent(

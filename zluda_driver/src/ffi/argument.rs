@@ -14,6 +14,7 @@ use crate::objects::event::Event;
 use crate::objects::function::Function;
 use crate::objects::handle::{Handle, Object};
 use crate::objects::library::{Kernel, Library};
+use crate::objects::memory::Pool;
 use crate::objects::module::Module;
 use crate::objects::stream::Stream;
 use crate::objects::texture::{Array, Mipmap, Reference};
@@ -173,6 +174,7 @@ looked_up! {
     CUtexref => Reference,
     CUcontext => Context,
     CUevent => Event,
+    CUmemoryPool => Pool,
     CUmodule => Module,
     CUlibrary => Library,
     CUkernel => Kernel

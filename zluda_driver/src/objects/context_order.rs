@@ -6,6 +6,7 @@ use cuda_sys::CU_STREAM_NON_BLOCKING;
 use parking_lot::Mutex;
 
 use super::context::Context;
+use super::device::Device;
 use super::event::Event;
 use super::handle::Object;
 use super::stream::{Operation, Stream};
@@ -47,6 +48,16 @@ impl ContextOrder {
         drop(barriers);
         drop(passed);
         pending
+    }
+}
+
+impl Device {
+    /// Whether no stream has work, so that nothing would have to be waited for.
+    pub(super) fn is_idle(&self) -> bool {
+        let mut contexts = Context::registry()
+            .iter()
+            .filter(|context| context.device.index == self.index);
+        contexts.all(|context| !context.streams().iter().any(|stream| stream.is_busy()))
     }
 }
 

@@ -30,6 +30,7 @@ pub enum Kind {
     Array,
     Mipmap,
     Reference,
+    Pool,
 }
 
 /// Something that a program names by a handle.

@@ -2,6 +2,7 @@
 
 mod advice;
 mod location;
+pub mod pool;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use parking_lot::{Mutex, RwLock};
 use advice::Advice;
 pub use advice::ManagedRange;
 pub use location::Location;
+pub use pool::Pool;
 
 use super::context::Context;
 use super::device::Device;
@@ -47,13 +49,22 @@ pub struct Allocation {
     pub kind: MemoryKind,
     pub size: usize,
     pub device: &'static Device,
-    /// None for a managed variable, which all contexts share.
+    /// None for what outlives every context: managed variables, pools' memory and mappings.
     pub context: Option<Handle<Context>>,
     /// Whether a module owns the memory, so that the program may not free it.
     pub is_variable: bool,
     sync_memops: AtomicBool,
     advice: Mutex<Advice>,
-    memory: hip::Memory,
+    // Before `source`, which may own what the memory is made of.
+    memory: Arc<hip::Memory>,
+    pub source: Source,
+}
+
+/// Where an allocation came from, which says how it is released.
+pub enum Source {
+    Plain,
+    /// A block of this capacity.
+    Pool(Arc<Pool>, usize),
 }
 
 /// An address, as an offset into its allocation.
@@ -113,11 +124,25 @@ impl Allocation {
         owner: Owner,
         kind: MemoryKind,
         size: usize,
-        obtain: impl FnOnce(hip::Device, usize) -> Result<hip::Memory, hip::Error>,
+        obtain: impl Fn(hip::Device, usize) -> Result<hip::Memory, hip::Error>,
     ) -> Result<Arc<Self>> {
-        require(size != 0, "the size is zero")?;
-        // HIP rounds a size up without checking for overflow.
-        isize::try_from(size).map_err(|_| Error::OutOfMemory)?;
+        let memory = obtain_memory(owner.device, size, obtain)?;
+        Ok(Self::insert(
+            owner,
+            kind,
+            size,
+            memory.into(),
+            Source::Plain,
+        ))
+    }
+
+    fn insert(
+        owner: Owner,
+        kind: MemoryKind,
+        size: usize,
+        memory: Arc<hip::Memory>,
+        source: Source,
+    ) -> Arc<Self> {
         let allocation = Arc::new(Self {
             id: unique_id(),
             kind,
@@ -127,11 +152,12 @@ impl Allocation {
             is_variable: owner.is_variable,
             sync_memops: AtomicBool::new(false),
             advice: Mutex::default(),
-            memory: obtain(owner.device.hip, size)?,
+            memory,
+            source,
         });
         let entries = allocation.starts().map(|start| (start, allocation.clone()));
         ADDRESS_SPACE.write().extend(entries);
-        Ok(allocation)
+        allocation
     }
 
     /// The host's address of host memory, and the device's of any other.
@@ -147,26 +173,55 @@ impl Allocation {
         [self.address(), self.device_address()]
     }
 
-    /// The allocation that starts at `address`, if it is the program's to free.
+    /// The plain allocation that starts at `address`, if it is the program's to free.
     pub fn starting_at(address: u64) -> Option<Arc<Self>> {
         let allocation = ADDRESS_SPACE.read().get(&address).cloned();
-        allocation.filter(|found| found.address() == address && !found.is_variable)
+        allocation.filter(|found| {
+            found.address() == address
+                && !found.is_variable
+                && matches!(found.source, Source::Plain)
+        })
     }
 
-    /// Frees the memory once the work that may use it is done, and reports that work's fault.
+    /// The allocation at `address`, if `cuMemFree` and `cuMemFreeAsync` take it.
+    pub fn freeable_at(address: u64) -> Result<Arc<Self>> {
+        let found = Pointer::find(address).filter(|pointer| pointer.offset == 0);
+        let pooled = found
+            .map(|pointer| pointer.allocation)
+            .filter(|found| matches!(found.source, Source::Pool(..)));
+        pooled
+            .or_else(|| Self::starting_at(address).filter(|found| !found.kind.is_host()))
+            .ok_or(Error::InvalidValue("no device allocation starts there"))
+    }
+
+    /// Frees the memory once the work that may use it is done, and reports that work's fault. A
+    /// pool's memory is free at once, since the program vouches that nothing uses it.
     pub fn free(self: Arc<Self>) -> Result {
+        if matches!(self.source, Source::Pool(..)) {
+            return self.give_back(None);
+        }
         self.device.hip.drain()?;
-        self.unmap();
-        Ok(())
+        self.claim()
     }
 
-    /// Takes the allocation out of the map. The memory goes with the last reference.
-    pub(in crate::objects) fn unmap(self: &Arc<Self>) {
+    /// Unmaps an allocation that the program frees, which only one of its threads may do.
+    fn claim(self: &Arc<Self>) -> Result {
+        require(self.unmap(), "the memory was freed twice")
+    }
+
+    /// Takes the allocation out of the map, if it is there. The memory goes with the last reference.
+    pub(in crate::objects) fn unmap(self: &Arc<Self>) -> bool {
         let mut space = ADDRESS_SPACE.write();
-        for start in self.starts() {
-            // We hold the memory, so no other allocation can have this address.
-            space.remove(&start);
+        // A pool may have given the address to another allocation.
+        let is_mapped = space
+            .get(&self.address())
+            .is_some_and(|found| Arc::ptr_eq(found, self));
+        if is_mapped {
+            for start in self.starts() {
+                space.remove(&start);
+            }
         }
+        is_mapped
     }
 
     /// Takes a context's allocations out of the map, and hands them over.
@@ -184,6 +239,18 @@ impl Allocation {
     pub fn set_sync_memops(&self, value: bool) {
         self.sync_memops.store(value, Ordering::Relaxed);
     }
+}
+
+/// Asks HIP for memory. If there is none, the pools give up what they keep, and it is asked again.
+fn obtain_memory(
+    device: &Device,
+    size: usize,
+    obtain: impl Fn(hip::Device, usize) -> Result<hip::Memory, hip::Error>,
+) -> Result<hip::Memory> {
+    require(size != 0, "the size is zero")?;
+    // HIP rounds a size up without checking for overflow.
+    isize::try_from(size).map_err(|_| Error::OutOfMemory)?;
+    pool::reclaiming(|| obtain(device.hip, size))
 }
 
 impl Pointer {

@@ -3,12 +3,14 @@
 //! An operation's arguments are checked when it is made, and it can be submitted any number of
 //! times. [`Stream::submit`] is the one way in which a program's work reaches a stream.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::Stream;
 use crate::error::Result;
 use crate::objects::event::Event;
 use crate::objects::launch::Launch;
+use crate::objects::memory::{Allocation, Pool};
 use crate::objects::thread;
 use crate::objects::transfer::{Memcpy, Memset};
 
@@ -21,6 +23,13 @@ pub enum Operation<'a> {
     HostFunction(Arc<dyn Fn() + Send + Sync>),
     RecordEvent(Arc<Event>),
     WaitEvent(Arc<Event>),
+    Allocate {
+        pool: Arc<Pool>,
+        size: usize,
+        /// Where submitting the operation leaves its result.
+        address: &'a Cell<u64>,
+    },
+    Free(u64),
 }
 
 impl Stream {
@@ -35,6 +44,12 @@ impl Stream {
                     .hip
                     .run_on_host(move || thread::run_host_function(&*function))?)
             }
+            Operation::Allocate {
+                pool,
+                size,
+                address,
+            } => pool.allocate(*size, self).map(|start| address.set(start)),
+            Operation::Free(address) => Allocation::freeable_at(*address)?.free_in(self),
             Operation::RecordEvent(event) => event.record(self),
             Operation::WaitEvent(event) => Ok(self.hip.wait_for(&event.hip)?),
         }
