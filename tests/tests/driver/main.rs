@@ -31,4 +31,5 @@ mod pool;
 mod primary_context;
 mod stream;
 mod texture;
+mod virtual_memory;
 mod visible_devices;

@@ -32,6 +32,7 @@ mod primary_context;
 mod stream;
 mod texture;
 mod texture_reference;
+mod virtual_memory;
 
 pub use array::*;
 pub use batch_copy::*;
@@ -58,6 +59,7 @@ pub use primary_context::*;
 pub use stream::*;
 pub use texture::*;
 pub use texture_reference::*;
+pub use virtual_memory::*;
 
 /// What nearly every file here uses.
 mod prelude {

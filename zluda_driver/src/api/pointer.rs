@@ -1,7 +1,9 @@
 //! What is known about an address.
 
+use std::ops::Range;
+
 use super::prelude::*;
-use crate::objects::memory::{MemoryKind, Pointer, Source};
+use crate::objects::memory::{Location, MemoryKind, Pointer, Source};
 
 /// An attribute's value, in the width that the program expects.
 enum Value {
@@ -79,16 +81,11 @@ fn value(attribute: CUpointer_attribute, pointer: Option<&Pointer>) -> Result<Va
             let ordinal = pointer.map_or(CU_DEVICE_INVALID, |p| p.allocation.device.ordinal());
             Value::U32(ordinal.cast_unsigned())
         }
-        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR | CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR => {
-            word(|p| p.allocation.address())
-        }
-        CU_POINTER_ATTRIBUTE_RANGE_SIZE | CU_POINTER_ATTRIBUTE_MAPPING_SIZE => {
-            word(|p| p.allocation.size as u64)
-        }
-        CU_POINTER_ATTRIBUTE_ACCESS_FLAGS => Value::U32(match pointer {
-            Some(_) => CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE.0,
-            None => CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE.0,
-        }),
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR => word(|p| range(p).start),
+        CU_POINTER_ATTRIBUTE_RANGE_SIZE => word(|p| range(p).end - range(p).start),
+        CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR => word(|p| p.allocation.address()),
+        CU_POINTER_ATTRIBUTE_MAPPING_SIZE => word(|p| p.allocation.size as u64),
+        CU_POINTER_ATTRIBUTE_ACCESS_FLAGS => Value::U32(pointer.map_or(0, access)),
         CU_POINTER_ATTRIBUTE_SYNC_MEMOPS => {
             Value::Bool(pointer.is_some_and(|p| p.allocation.sync_memops()))
         }
@@ -105,6 +102,24 @@ fn value(attribute: CUpointer_attribute, pointer: Option<&Pointer>) -> Result<Va
         CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL => Value::U32((-1_i32).cast_unsigned()),
         _ => return Err(Error::InvalidValue("unknown pointer attribute")),
     })
+}
+
+/// An allocation, or the whole reservation around a mapping.
+fn range(Pointer { allocation, .. }: &Pointer) -> Range<u64> {
+    match allocation.mapping() {
+        Ok(mapping) => mapping.reservation.range.clone(),
+        Err(_) => allocation.address()..allocation.address() + allocation.size as u64,
+    }
+}
+
+/// The rights of the current device, whose values are those of `CUmemAccess_flags`.
+fn access(Pointer { allocation, .. }: &Pointer) -> u32 {
+    let device = Context::bound().map_or(allocation.device, |context| context.device);
+    match &allocation.source {
+        Source::Mapping(mapping) => mapping.access(device).0,
+        Source::Pool(pool, _) => pool.access(Location::Device(device.ordinal())).0,
+        _ => CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE.0,
+    }
 }
 
 impl Value {

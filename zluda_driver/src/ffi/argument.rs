@@ -15,6 +15,7 @@ use crate::objects::function::Function;
 use crate::objects::handle::{Handle, Object};
 use crate::objects::library::{Kernel, Library};
 use crate::objects::memory::Pool;
+use crate::objects::memory::physical::Physical;
 use crate::objects::module::Module;
 use crate::objects::stream::Stream;
 use crate::objects::texture::{Array, Mipmap, Reference};
@@ -178,6 +179,12 @@ looked_up! {
     CUmodule => Module,
     CUlibrary => Library,
     CUkernel => Kernel
+}
+
+impl Argument<CUmemGenericAllocationHandle> for Arc<Physical> {
+    unsafe fn check(raw: CUmemGenericAllocationHandle, _: DefaultStream) -> Result<Self> {
+        Handle::from_raw(raw as *mut ()).get()
+    }
 }
 
 impl Argument<CUstream> for Arc<Stream> {

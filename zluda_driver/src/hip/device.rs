@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::ops::Deref;
 
-use hip_sys::{Hip, hipDeviceProp_tR0600, hipError_t, hipLimit_t};
+use hip_sys::*;
 
 use super::Result;
 use super::runtime::{Runtime, process_is_exiting};
@@ -52,6 +52,29 @@ impl Device {
             return Ok(());
         }
         self.synchronize()
+    }
+
+    pub(super) fn location(self) -> hipMemLocation {
+        hipMemLocation {
+            type_: hipMemLocationType::hipMemLocationTypeDevice,
+            id: self.ordinal,
+        }
+    }
+
+    pub fn has_virtual_memory(self) -> bool {
+        let (mut has, attribute) = (
+            0,
+            hipDeviceAttribute_t::hipDeviceAttributeVirtualMemoryManagementSupported,
+        );
+        // SAFETY: The pointer is to a local.
+        unsafe {
+            call!(
+                self,
+                hipDeviceGetAttribute(&mut has, attribute, self.ordinal)
+            )
+        }
+        .is_ok()
+            && has != 0
     }
 
     pub fn can_reach(self, peer: Self) -> Result<bool> {

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use hip_sys::*;
 
-use super::{Device, Result};
+use super::{Device, PhysicalMemory, Result};
 
 pub struct Memory {
     device: Device,
@@ -18,6 +18,7 @@ enum Origin {
     Device,
     Host,
     Registration,
+    Mapping { size: usize },
 }
 
 impl Memory {
@@ -55,6 +56,19 @@ impl Memory {
         Self::own(device, address, Origin::Registration).mapped()
     }
 
+    /// Maps the start of `physical`. No device has a right to it yet.
+    ///
+    /// # Safety
+    ///
+    /// The range must be an unmapped part of an [`AddressRange`](super::AddressRange) that outlives
+    /// the result, and no larger than `physical`. HIP 6 reports none of these mistakes.
+    pub unsafe fn mapping(address: u64, size: usize, physical: &PhysicalMemory) -> Result<Self> {
+        let (device, address) = (physical.device, address as *mut c_void);
+        // SAFETY: The caller vouches for the range.
+        unsafe { call!(device, hipMemMap(address, size, 0, physical.raw.0, 0)) }?;
+        Ok(Self::own(device, address, Origin::Mapping { size }))
+    }
+
     fn own(device: Device, address: *mut c_void, origin: Origin) -> Self {
         Self {
             device,
@@ -86,10 +100,12 @@ impl Memory {
 impl Drop for Memory {
     fn drop(&mut self) {
         let address = self.address as *mut c_void;
-        // SAFETY: This is the last use of the memory, and HIP waits for the device first.
+        // SAFETY: This is the last use of the memory, and HIP waits for the device first. For a
+        // mapping it does not, so its owner has.
         unsafe {
             match self.origin {
                 Origin::Device => release!(self.device, hipFree(address)),
+                Origin::Mapping { size } => release!(self.device, hipMemUnmap(address, size)),
                 Origin::Host => release!(self.device, hipHostFree(address)),
                 Origin::Registration => release!(self.device, hipHostUnregister(address)),
             }

@@ -29,6 +29,7 @@ mod memory;
 mod module;
 mod runtime;
 mod stream;
+mod virtual_memory;
 mod visibility;
 
 pub use device::{Device, Properties};
@@ -38,6 +39,7 @@ pub use event::Event;
 pub use memory::Memory;
 pub use module::{Arguments, Kernel, Shape};
 pub use stream::{MAX_PITCH, Pattern, Stream};
+pub use virtual_memory::{AddressRange, PhysicalMemory};
 
 type Result<T = ()> = std::result::Result<T, Error>;
 

@@ -27,6 +27,7 @@ pub struct Device {
     pub hip: hip::Device,
     pub properties: hip::Properties,
     pub target: &'static Target,
+    pub has_virtual_memory: bool,
     pub primary: PrimaryContext,
     /// HIP's stack limit, which is device-wide and so only grows.
     stack_bytes: AtomicUsize,
@@ -43,6 +44,7 @@ impl Device {
             hip: gpu.device,
             properties: gpu.properties,
             target,
+            has_virtual_memory: gpu.device.has_virtual_memory(),
             primary: PrimaryContext::default(),
             stack_bytes: AtomicUsize::new(0),
             stack_growth: Mutex::new(()),

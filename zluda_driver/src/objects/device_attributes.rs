@@ -76,6 +76,9 @@ impl Device {
             CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS => {
                 (hip.managedMemory != 0 && hip.concurrentManagedAccess != 0).into()
             }
+            CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => {
+                self.has_virtual_memory.into()
+            }
 
             // Features that we have.
             CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING

@@ -31,6 +31,7 @@ pub enum Kind {
     Mipmap,
     Reference,
     Pool,
+    Physical,
 }
 
 /// Something that a program names by a handle.

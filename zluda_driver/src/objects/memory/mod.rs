@@ -2,7 +2,9 @@
 
 mod advice;
 mod location;
+pub mod physical;
 pub mod pool;
+pub mod virtual_memory;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -65,6 +67,7 @@ pub enum Source {
     Plain,
     /// A block of this capacity.
     Pool(Arc<Pool>, usize),
+    Mapping(virtual_memory::Mapping),
 }
 
 /// An address, as an offset into its allocation.

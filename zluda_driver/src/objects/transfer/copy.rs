@@ -1,5 +1,7 @@
 //! A copy between any two kinds of memory.
 
+use cuda_sys::{CU_MEM_ACCESS_FLAGS_PROT_READ, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+
 use super::{Extent, Mode, Region, Side};
 use crate::error::Result;
 use crate::objects::memory::{MemoryKind, Pointer};
@@ -29,6 +31,10 @@ impl Memcpy {
     }
 
     pub(in crate::objects) fn run(&self, stream: &Stream) -> Result {
+        self.to
+            .require_right(stream.device, CU_MEM_ACCESS_FLAGS_PROT_READWRITE)?;
+        self.from
+            .require_right(stream.device, CU_MEM_ACCESS_FLAGS_PROT_READ)?;
         let queued = self.enqueue(stream);
         // A program may use pageable memory as soon as even an asynchronous copy returns.
         if self.is_pageable() {
@@ -50,8 +56,14 @@ impl Memcpy {
             return Ok(());
         }
         for (to, from) in to.rows(extent).zip(from.rows(extent)) {
-            // SAFETY: As above.
-            unsafe { stream.hip.copy(to, from, width) }?;
+            let mut done = 0;
+            while done < width {
+                let (to, from) = (to + done as u64, from + done as u64);
+                let bytes = self.from.piece(from, self.to.piece(to, width - done));
+                // SAFETY: As above.
+                unsafe { stream.hip.copy(to, from, bytes) }?;
+                done += bytes;
+            }
         }
         Ok(())
     }

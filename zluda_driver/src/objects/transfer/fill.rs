@@ -1,5 +1,7 @@
 //! A fill of rows with one element.
 
+use cuda_sys::CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+
 use super::{Extent, Mode, Region, Side};
 use crate::error::{Result, require};
 use crate::hip::Pattern;
@@ -34,6 +36,8 @@ impl Memset {
     }
 
     pub(in crate::objects) fn run(&self, stream: &Stream) -> Result {
+        self.to
+            .require_right(stream.device, CU_MEM_ACCESS_FLAGS_PROT_READWRITE)?;
         let (to, extent) = (self.to.region, self.extent);
         if !(self.to.kind == Some(MemoryKind::Device) && self.to.has_plain_rows()) {
             return to
@@ -60,9 +64,18 @@ impl Memset {
     }
 
     fn fill_row(&self, stream: &Stream, row: u64) -> Result {
-        let count = self.extent.width / self.pattern.size();
-        // SAFETY: The row is in an allocation, whose release waits for the device.
-        Ok(unsafe { stream.hip.fill(row, self.pattern, count) }?)
+        let (mut to, end) = (row, row + self.extent.width as u64);
+        while to < end {
+            let bytes = self.to.piece(to, (end - to) as usize);
+            // SAFETY: The row is in an allocation, whose release waits for the device.
+            unsafe {
+                stream
+                    .hip
+                    .fill(to, self.pattern, bytes / self.pattern.size())
+            }?;
+            to += bytes as u64;
+        }
+        Ok(())
     }
 }
 

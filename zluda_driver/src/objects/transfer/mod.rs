@@ -6,12 +6,16 @@ mod copy;
 mod fill;
 mod region;
 
+use cuda_sys::CUmemAccess_flags;
+
 pub use copy::Memcpy;
 pub use fill::Memset;
 pub use region::{Extent, Region};
 
-use super::memory::{MemoryKind, Pointer};
-use crate::error::Result;
+use super::device::Device;
+use super::memory::virtual_memory::{self, Access};
+use super::memory::{MemoryKind, Pointer, Source};
+use crate::error::{Result, require};
 use crate::hip::MAX_PITCH;
 
 /// Which family of functions asked for a transfer.
@@ -27,6 +31,8 @@ struct Side {
     /// None for pageable memory.
     kind: Option<MemoryKind>,
     sync_memops: bool,
+    /// The mappings of virtual memory, each as its end and its rights. HIP gets one at a time.
+    mappings: Vec<(u64, Access)>,
 }
 
 impl Side {
@@ -41,19 +47,44 @@ impl Side {
             region,
             kind: None,
             sync_memops: false,
+            mappings: Vec::new(),
         };
-        if let Some(pointer) = pointer {
-            pointer.require_room(length)?;
-            side.region.address = address(&pointer);
-            side.kind = Some(pointer.allocation.kind);
-            side.sync_memops = pointer.allocation.sync_memops();
+        let Some(pointer) = pointer else {
+            require(
+                !virtual_memory::is_reserved(region.address),
+                "the address is not mapped",
+            )?;
+            return Ok(side);
+        };
+        match pointer.allocation.source {
+            Source::Mapping(_) => side.mappings = virtual_memory::rights(region.address, length)?,
+            _ => pointer.require_room(length)?,
         }
+        side.region.address = address(&pointer);
+        side.kind = Some(pointer.allocation.kind);
+        side.sync_memops = pointer.allocation.sync_memops();
         Ok(side)
+    }
+
+    fn require_right(&self, device: &Device, right: CUmemAccess_flags) -> Result {
+        let allowed = self
+            .mappings
+            .iter()
+            .all(|(_, access)| access.of(device).0 >= right.0);
+        require(allowed, "the device has no right to that virtual memory")
+    }
+
+    /// How many of the `bytes` at `address` come before the next mapping.
+    fn piece(&self, address: u64, bytes: usize) -> usize {
+        let index = self.mappings.partition_point(|(end, _)| *end <= address);
+        self.mappings
+            .get(index)
+            .map_or(bytes, |(end, _)| bytes.min((end - address) as usize))
     }
 
     /// Whether HIP can take all the rows of a slice in one call.
     fn has_plain_rows(&self) -> bool {
-        self.region.row_pitch <= MAX_PITCH
+        self.region.row_pitch <= MAX_PITCH && self.mappings.len() <= 1
     }
 
     /// Even a synchronous call returns early if it touches only memory that the host cannot see.
