@@ -47,6 +47,8 @@ pub enum Error {
     PeerAlreadyEnabled,
     #[error("peer access is not enabled")]
     PeerNotEnabled,
+    #[error("another context of this process has opened that memory")]
+    AlreadyOpened,
     #[error("the device has no such limit")]
     UnsupportedLimit,
     #[error("the device has no execution affinity")]
@@ -95,6 +97,7 @@ impl Error {
             Self::PeerUnsupported => CUDA_ERROR_PEER_ACCESS_UNSUPPORTED,
             Self::PeerAlreadyEnabled => CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED,
             Self::PeerNotEnabled => CUDA_ERROR_PEER_ACCESS_NOT_ENABLED,
+            Self::AlreadyOpened => CUDA_ERROR_MAP_FAILED,
             Self::UnsupportedLimit => CUDA_ERROR_UNSUPPORTED_LIMIT,
             Self::UnsupportedAffinity => CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY,
             Self::InsideHostFunction | Self::OwnedByLibrary => CUDA_ERROR_NOT_PERMITTED,

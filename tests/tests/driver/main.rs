@@ -19,6 +19,7 @@ mod fault;
 mod fill;
 mod function;
 mod init;
+mod ipc;
 mod launch;
 mod library;
 mod lookup;

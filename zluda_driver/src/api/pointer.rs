@@ -91,8 +91,10 @@ fn value(attribute: CUpointer_attribute, pointer: Option<&Pointer>) -> Result<Va
         }
         CU_POINTER_ATTRIBUTE_IS_MANAGED => Value::Bool(kind == Some(MemoryKind::Managed)),
         CU_POINTER_ATTRIBUTE_MAPPED => Value::Bool(pointer.is_some()),
-        CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE
-        | CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE
+        CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE => {
+            Value::Bool(pointer.is_some_and(|p| p.allocation.can_be_exported()))
+        }
+        CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE
         | CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE => Value::Bool(false),
         CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES => Value::U32(CU_MEM_HANDLE_TYPE_NONE.0),
         CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => word(|p| match &p.allocation.source {

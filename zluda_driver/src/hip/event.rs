@@ -2,10 +2,10 @@
 
 use std::ptr::null_mut;
 
-use hip_sys::{hipEventBlockingSync, hipEventDisableTiming, ihipEvent_t};
+use hip_sys::*;
 
 use super::runtime::is_done;
-use super::{Device, Raw, Result, Stream};
+use super::{Device, IpcHandle, Raw, Result, Stream};
 
 pub struct Event {
     device: Device,
@@ -17,13 +17,38 @@ impl Event {
     pub fn new(device: Device, timed: bool, blocking: bool) -> Result<Self> {
         let timing = if timed { 0 } else { hipEventDisableTiming };
         let waiting = if blocking { hipEventBlockingSync } else { 0 };
+        Self::with_flags(device, timing | waiting)
+    }
+
+    pub fn interprocess(device: Device) -> Result<Self> {
+        Self::with_flags(device, hipEventDisableTiming | hipEventInterprocess)
+    }
+
+    fn with_flags(device: Device, flags: u32) -> Result<Self> {
         let mut raw = null_mut();
         // SAFETY: The pointer is to a local.
-        unsafe { call!(device, hipEventCreateWithFlags(&mut raw, timing | waiting)) }?;
+        unsafe { call!(device, hipEventCreateWithFlags(&mut raw, flags)) }?;
         Ok(Self {
             device,
             raw: Raw(raw),
         })
+    }
+
+    pub fn import(device: Device, reserved: IpcHandle) -> Result<Self> {
+        let (mut raw, handle) = (null_mut(), hipIpcEventHandle_t { reserved });
+        // SAFETY: The pointer is to a local.
+        unsafe { call!(device, hipIpcOpenEventHandle(&mut raw, handle)) }?;
+        Ok(Self {
+            device,
+            raw: Raw(raw),
+        })
+    }
+
+    pub fn export(&self) -> Result<IpcHandle> {
+        let mut handle = hipIpcEventHandle_t { reserved: [0; 64] };
+        // SAFETY: The event is alive, and the pointer is to a local.
+        unsafe { call!(self.device, hipIpcGetEventHandle(&mut handle, self.raw.0)) }?;
+        Ok(handle.reserved)
     }
 
     pub fn record(&self, stream: &Stream) -> Result {

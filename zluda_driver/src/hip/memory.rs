@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use hip_sys::*;
 
-use super::{Device, PhysicalMemory, Result};
+use super::{Device, IpcHandle, PhysicalMemory, Result};
 
 pub struct Memory {
     device: Device,
@@ -18,6 +18,7 @@ enum Origin {
     Device,
     Host,
     Registration,
+    OtherProcess,
     Mapping { size: usize },
 }
 
@@ -69,6 +70,38 @@ impl Memory {
         Ok(Self::own(device, address, Origin::Mapping { size }))
     }
 
+    /// Opens another process's memory, and gives its size too.
+    pub fn import(device: Device, reserved: IpcHandle) -> Result<(Self, usize)> {
+        let (mut address, handle) = (null_mut(), hipIpcMemHandle_t { reserved });
+        // SAFETY: The pointer is to a local. HIP takes no other flags.
+        unsafe {
+            call!(
+                device,
+                hipIpcOpenMemHandle(&mut address, handle, hipIpcMemLazyEnablePeerAccess)
+            )
+        }?;
+        let memory = Self::own(device, address, Origin::OtherProcess);
+        let (mut start, mut size) = (null_mut(), 0);
+        // SAFETY: HIP knows the address, and the other pointers are to locals.
+        unsafe {
+            call!(
+                device,
+                hipMemGetAddressRange(&mut start, &mut size, address)
+            )
+        }?;
+        Ok((memory, size - (address.addr() - start.addr())))
+    }
+
+    pub fn export(&self) -> Result<IpcHandle> {
+        let (mut handle, address) = (
+            hipIpcMemHandle_t { reserved: [0; 64] },
+            self.address as *mut c_void,
+        );
+        // SAFETY: HIP knows the address, and the other pointer is to a local.
+        unsafe { call!(self.device, hipIpcGetMemHandle(&mut handle, address)) }?;
+        Ok(handle.reserved)
+    }
+
     fn own(device: Device, address: *mut c_void, origin: Origin) -> Self {
         Self {
             device,
@@ -106,6 +139,7 @@ impl Drop for Memory {
             match self.origin {
                 Origin::Device => release!(self.device, hipFree(address)),
                 Origin::Mapping { size } => release!(self.device, hipMemUnmap(address, size)),
+                Origin::OtherProcess => release!(self.device, hipIpcCloseMemHandle(address)),
                 Origin::Host => release!(self.device, hipHostFree(address)),
                 Origin::Registration => release!(self.device, hipHostUnregister(address)),
             }

@@ -43,6 +43,9 @@ pub use virtual_memory::{AddressRange, PhysicalMemory};
 
 type Result<T = ()> = std::result::Result<T, Error>;
 
+/// What names memory or an event to another process. CUDA's handles have the same size.
+pub type IpcHandle = [std::ffi::c_char; 64];
+
 /// One of HIP's opaque handles.
 struct Raw<T>(*mut T);
 

@@ -15,6 +15,7 @@ pub struct Event {
     pub handle: Handle<Self>,
     pub(super) context: Handle<Context>,
     timed: bool,
+    interprocess: bool,
     recorded: AtomicBool,
     pub(super) hip: hip::Event,
 }
@@ -26,19 +27,40 @@ impl Event {
         let known = CU_EVENT_BLOCKING_SYNC.0 | CU_EVENT_DISABLE_TIMING.0 | CU_EVENT_INTERPROCESS.0;
         require_flags(flags, known)?;
         let timed = flags & CU_EVENT_DISABLE_TIMING.0 == 0;
-        if flags & CU_EVENT_INTERPROCESS.0 != 0 {
-            require(!timed, "an interprocess event cannot be timed")?;
-            return Err(Error::unsupported("an interprocess event"));
-        }
+        let interprocess = flags & CU_EVENT_INTERPROCESS.0 != 0;
+        require(
+            !(interprocess && timed),
+            "an interprocess event cannot be timed",
+        )?;
         let blocking = flags & CU_EVENT_BLOCKING_SYNC.0 != 0;
-        let hip = hip::Event::new(context.device.hip, timed, blocking)?;
-        Ok(Self::registry().insert(|handle| Self {
+        let hip = match interprocess {
+            true => hip::Event::interprocess(context.device.hip)?,
+            false => hip::Event::new(context.device.hip, timed, blocking)?,
+        };
+        Ok(Self::register(context, hip, timed, interprocess))
+    }
+
+    pub fn import(context: &Context, handle: hip::IpcHandle) -> Result<Arc<Self>> {
+        let hip = hip::Event::import(context.device.hip, handle)?;
+        Ok(Self::register(context, hip, false, false))
+    }
+
+    fn register(context: &Context, hip: hip::Event, timed: bool, interprocess: bool) -> Arc<Self> {
+        Self::registry().insert(|handle| Self {
             handle,
             context: context.handle,
             timed,
+            interprocess,
             recorded: AtomicBool::new(false),
             hip,
-        }))
+        })
+    }
+
+    pub fn export(&self) -> Result<hip::IpcHandle> {
+        if !self.interprocess {
+            return Err(Error::InvalidHandle("not an interprocess event"));
+        }
+        Ok(self.hip.export()?)
     }
 
     pub(super) fn record(&self, stream: &Stream) -> Result {

@@ -1,6 +1,7 @@
 //! Allocations, and the map of the unified address space that finds them.
 
 mod advice;
+pub mod ipc;
 mod location;
 pub mod physical;
 pub mod pool;
@@ -68,6 +69,7 @@ pub enum Source {
     /// A block of this capacity.
     Pool(Arc<Pool>, usize),
     Mapping(virtual_memory::Mapping),
+    OtherProcess,
 }
 
 /// An address, as an offset into its allocation.
