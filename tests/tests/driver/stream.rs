@@ -4,10 +4,6 @@ use std::sync::mpsc;
 
 use crate::support::*;
 
-fn create(flags: CUstream_flags) -> CUstream {
-    get!(|stream| cuStreamCreate(stream, flags.0))
-}
-
 /// Asserts that work in `second` sees what earlier, slow work in `first` wrote.
 fn assert_ordered(context: &Context, first: CUstream, second: CUstream, link: impl Fn()) -> Result {
     let buffer = context.upload(&[0_u32; 2])?;
@@ -28,7 +24,7 @@ fn assert_ordered(context: &Context, first: CUstream, second: CUstream, link: im
 #[test]
 fn the_legacy_stream_and_blocking_streams_wait_for_each_other() -> Result {
     let context = Context::new()?;
-    for blocking in [create(CU_STREAM_DEFAULT), CU_STREAM_PER_THREAD] {
+    for blocking in [stream(CU_STREAM_DEFAULT), CU_STREAM_PER_THREAD] {
         assert_ordered(&context, blocking, null_mut(), || {})?;
         assert_ordered(&context, CU_STREAM_LEGACY, blocking, || {})?;
     }
@@ -38,7 +34,7 @@ fn the_legacy_stream_and_blocking_streams_wait_for_each_other() -> Result {
 #[test]
 fn an_event_orders_two_non_blocking_streams() -> Result {
     let context = Context::new()?;
-    let [first, second] = [CU_STREAM_NON_BLOCKING; 2].map(create);
+    let [first, second] = [CU_STREAM_NON_BLOCKING; 2].map(stream);
     let event = get!(|event| cuEventCreate(event, CU_EVENT_DISABLE_TIMING.0));
     assert_ordered(&context, first, second, || {
         ok!(cuEventRecord(event, first));
@@ -51,7 +47,7 @@ fn a_non_blocking_stream_passes_the_legacy_stream() {
     isolated(&[], || {
         let context = Context::new()?;
         let address = context.upload(&[0_u32])?.address;
-        let stream = create(CU_STREAM_NON_BLOCKING);
+        let stream = stream(CU_STREAM_NON_BLOCKING);
         let gate = gate(CU_STREAM_LEGACY);
         ok!(cuMemsetD32Async(address, 1, 1, stream));
         ok!(cuStreamSynchronize(stream));
@@ -68,7 +64,7 @@ fn the_per_thread_forms_pass_a_blocking_stream() {
     isolated(&[], || {
         let context = Context::new()?;
         let address = context.upload(&[0_u32])?.address;
-        let _gate = gate(create(CU_STREAM_DEFAULT));
+        let _gate = gate(stream(CU_STREAM_DEFAULT));
         let mut value = 0_u32;
         ok!(cuMemsetD32Async_ptsz(address, 4, 1, null_mut()));
         ok!(cuMemcpyDtoH_v2_ptds((&raw mut value).cast(), address, 4));
@@ -117,10 +113,44 @@ fn a_stream_knows_its_context_flags_and_clamped_priority() -> Result {
 }
 
 #[test]
+fn attributes_are_read_back_and_copied_within_a_context() -> Result {
+    let (_other, foreign) = (Context::new()?, stream(CU_STREAM_DEFAULT));
+    let _context = Context::new()?;
+    let [first, second] = [CU_STREAM_DEFAULT; 2].map(stream);
+    let policy = |stream| {
+        let value: CUstreamAttrValue = get!(|value| cuStreamGetAttribute(
+            stream,
+            CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY,
+            value
+        ));
+        code!(value.syncPolicy)
+    };
+    assert_eq!(policy(first), CU_SYNC_POLICY_AUTO);
+    ok!(cuStreamSetAttribute(
+        first,
+        CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY,
+        &CUstreamAttrValue {
+            syncPolicy: CU_SYNC_POLICY_YIELD
+        }
+    ));
+    ok!(cuStreamCopyAttributes(second, first));
+    assert_eq!([first, second].map(policy), [CU_SYNC_POLICY_YIELD; 2]);
+    gives!(
+        cuStreamCopyAttributes(foreign, first),
+        CUDA_ERROR_INVALID_VALUE
+    );
+    gives!(
+        cuStreamSetAttribute(first, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &Default::default()),
+        CUDA_ERROR_INVALID_VALUE
+    );
+    Ok(())
+}
+
+#[test]
 fn a_destroyed_stream_finishes_its_work() -> Result {
     let context = Context::new()?;
     let buffer = context.upload(&[0_u32])?;
-    let stream = create(CU_STREAM_NON_BLOCKING);
+    let stream = stream(CU_STREAM_NON_BLOCKING);
     delay(stream);
     ok!(cuMemsetD32Async(buffer.address, 8, 1, stream));
     ok!(cuStreamDestroy_v2(stream));
@@ -135,7 +165,7 @@ fn a_callback_is_given_its_stream_and_status() -> Result {
         code!(seen.cast::<(CUstream, CUresult)>().write((stream, status)));
     }
     let _context = Context::new()?;
-    let stream = create(CU_STREAM_DEFAULT);
+    let stream = stream(CU_STREAM_DEFAULT);
     let mut seen = (null_mut(), CUDA_ERROR_UNKNOWN);
     ok!(cuStreamAddCallback(
         stream,
@@ -158,9 +188,9 @@ mod zluda {
     #[test]
     fn a_destroyed_or_built_in_stream_cannot_be_destroyed() -> Result {
         let _context = Context::new()?;
-        let stale = create(CU_STREAM_DEFAULT);
+        let stale = stream(CU_STREAM_DEFAULT);
         ok!(cuStreamDestroy_v2(stale));
-        let _successor = create(CU_STREAM_DEFAULT);
+        let _successor = stream(CU_STREAM_DEFAULT);
         for stream in [stale, null_mut(), CU_STREAM_LEGACY, CU_STREAM_PER_THREAD] {
             gives!(cuStreamDestroy_v2(stream), CUDA_ERROR_INVALID_HANDLE);
         }

@@ -48,7 +48,30 @@ pub fn cuStreamGetFlags(_: &Driver, stream: Arc<Stream>, flags: Out<c_uint>) -> 
 }
 
 pub fn cuStreamGetPriority(_: &Driver, stream: Arc<Stream>, priority: Out<c_int>) -> Result {
-    priority.finish(stream.priority)
+    priority.finish(stream.priority())
+}
+
+pub fn cuStreamGetAttribute(
+    _: &Driver,
+    stream: Arc<Stream>,
+    attribute: CUstreamAttrID,
+    value: Out<CUstreamAttrValue>,
+) -> Result {
+    value.finish(stream.attribute(attribute)?)
+}
+
+pub unsafe fn cuStreamSetAttribute(
+    _: &Driver,
+    stream: Arc<Stream>,
+    attribute: CUstreamAttrID,
+    value: &CUstreamAttrValue,
+) -> Result {
+    // SAFETY: The program has set the attribute's member.
+    unsafe { stream.set_attribute(attribute, value) }
+}
+
+pub fn cuStreamCopyAttributes(_: &Driver, to: Arc<Stream>, from: Arc<Stream>) -> Result {
+    to.copy_attributes(&from)
 }
 
 pub fn cuStreamGetId(_: &Driver, stream: Arc<Stream>, id: Out<u64>) -> Result {

@@ -3,13 +3,18 @@
 //! The legacy stream is HIP's null stream, which has the same rule: it and the blocking streams wait
 //! for each other. A thread's own default stream is a blocking stream like any other.
 
+mod attributes;
 mod operation;
+mod signal;
 
 use std::sync::Arc;
 
 use cuda_sys::*;
+use parking_lot::Mutex;
 
+use attributes::Attributes;
 pub use operation::Operation;
+pub use signal::{Signal, Word};
 
 use super::context::Context;
 use super::device::Device;
@@ -24,7 +29,7 @@ pub struct Stream {
     pub context: Handle<Context>,
     pub device: &'static Device,
     pub flags: u32,
-    pub priority: i32,
+    attributes: Mutex<Attributes>,
     pub(in crate::objects) hip: hip::Stream,
 }
 
@@ -34,8 +39,7 @@ impl Stream {
     pub fn create(context: &Context, flags: u32, priority: i32) -> Result<Arc<Self>> {
         require_flags(flags, CU_STREAM_NON_BLOCKING.0)?;
         let device = context.device;
-        let (least, greatest) = Self::priority_range(device)?;
-        let priority = priority.min(least).max(greatest);
+        let priority = Self::clamp_priority(device, priority)?;
         let hip = hip::Stream::new(device.hip, flags == CU_STREAM_DEFAULT.0, priority)?;
         let stream = Self::registry().insert(|handle| Self {
             handle,
@@ -43,7 +47,7 @@ impl Stream {
             context: context.handle,
             device,
             flags,
-            priority,
+            attributes: Mutex::new(Attributes::new(priority)),
             hip,
         });
         for barrier in context.order.barriers() {
@@ -79,7 +83,7 @@ impl Stream {
             context,
             device,
             flags: CU_STREAM_DEFAULT.0,
-            priority: 0,
+            attributes: Mutex::new(Attributes::new(0)),
             hip: hip::Stream::null(device.hip),
         })
     }
@@ -102,6 +106,11 @@ impl Stream {
     /// The least and the greatest priority. In CUDA the least is the default one, zero.
     pub fn priority_range(device: &Device) -> Result<(i32, i32)> {
         Ok((0, device.hip.greatest_stream_priority()?.min(0)))
+    }
+
+    fn clamp_priority(device: &Device, priority: i32) -> Result<i32> {
+        let (least, greatest) = Self::priority_range(device)?;
+        Ok(priority.min(least).max(greatest))
     }
 
     /// After a fault, no stream is.

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::Stream;
+use super::{Signal, Stream};
 use crate::error::Result;
 use crate::objects::event::Event;
 use crate::objects::launch::Launch;
@@ -30,6 +30,8 @@ pub enum Operation<'a> {
         address: &'a Cell<u64>,
     },
     Free(u64),
+    /// A wait for a value, a write of one, or a barrier.
+    Signal(Signal),
 }
 
 impl Stream {
@@ -50,6 +52,7 @@ impl Stream {
                 address,
             } => pool.allocate(*size, self).map(|start| address.set(start)),
             Operation::Free(address) => Allocation::freeable_at(*address)?.free_in(self),
+            Operation::Signal(signal) => signal.run(self),
             Operation::RecordEvent(event) => event.record(self),
             Operation::WaitEvent(event) => Ok(self.hip.wait_for(&event.hip)?),
         }
