@@ -22,6 +22,7 @@ mod init;
 mod ipc;
 mod launch;
 mod library;
+mod link;
 mod lookup;
 mod managed_memory;
 mod memory;

@@ -23,7 +23,7 @@ fn loading_states(module: CUmodule) -> Vec<CUfunctionLoadingState> {
 }
 
 /// A fat binary with one entry, of a kind that is 1 for PTX and 2 for machine code.
-fn fat_binary(kind: u16, payload: &[u8]) -> Vec<u8> {
+pub fn fat_binary(kind: u16, payload: &[u8]) -> Vec<u8> {
     let size = payload.len().next_multiple_of(8);
     let mut bytes = vec![0; 16 + 64 + size];
     let mut put = |at: usize, field: &[u8]| bytes[at..at + field.len()].copy_from_slice(field);

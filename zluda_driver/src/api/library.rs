@@ -2,9 +2,10 @@
 
 use super::context::check_cache_config;
 use super::function::describe_parameter;
-use super::image::{JitOptions, load_from_file, load_from_memory};
+use super::image::{load_from_file, load_from_memory};
 use super::module::describe_variable;
 use super::prelude::*;
+use crate::ffi::JitOptions;
 use crate::objects::library::{Kernel, Library};
 
 pub unsafe fn cuLibraryLoadData(

@@ -1,7 +1,8 @@
 //! Modules, and the functions and variables in them.
 
-use super::image::{JitOptions, load_from_file, load_from_memory};
+use super::image::{load_from_file, load_from_memory};
 use super::prelude::*;
+use crate::ffi::JitOptions;
 use crate::objects::module::{Module, Origin};
 use crate::objects::variable::Variable;
 

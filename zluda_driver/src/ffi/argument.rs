@@ -14,6 +14,7 @@ use crate::objects::event::Event;
 use crate::objects::function::Function;
 use crate::objects::handle::{Handle, Object};
 use crate::objects::library::{Kernel, Library};
+use crate::objects::link::Link;
 use crate::objects::memory::Pool;
 use crate::objects::memory::physical::Physical;
 use crate::objects::module::Module;
@@ -178,6 +179,7 @@ looked_up! {
     CUmemoryPool => Pool,
     CUmodule => Module,
     CUlibrary => Library,
+    CUlinkState => Link,
     CUkernel => Kernel
 }
 

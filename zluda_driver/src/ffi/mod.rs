@@ -5,6 +5,7 @@
 //! checked from left to right, and the first failure is the call's result.
 
 mod argument;
+mod jit_options;
 mod precondition;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,6 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use cuda_sys::{CUDA_SUCCESS, CUresult};
 
 pub use argument::{Argument, AsGiven, OrCurrent, Out, slice};
+pub use jit_options::{JitOptions, JitReport};
 pub use precondition::{Anytime, Bound, Precondition};
 
 use crate::error::{Error, Result};

@@ -32,6 +32,7 @@ pub enum Kind {
     Reference,
     Pool,
     Physical,
+    Link,
 }
 
 /// Something that a program names by a handle.
