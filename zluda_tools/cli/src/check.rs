@@ -11,13 +11,16 @@ use anyhow::Result;
 use llvm_zluda::Target;
 use rayon::prelude::*;
 
-use crate::input::{InputFile, InputModule, TargetArgument};
+use crate::input::{InputFile, InputModule, TargetArgument, link_label};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// PTX, fat binaries, programs, libraries, objects or archives
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Link the files into one module
+    #[arg(long)]
+    link: bool,
     #[command(flatten)]
     target: TargetArgument,
 }
@@ -32,8 +35,8 @@ type ModuleOutcome = Result<Vec<KernelOutcome>, zluda_jit::Error>;
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
     let target = arguments.target.target;
     let mut report = Report::new(out);
-    for path in &arguments.files {
-        match InputFile::read(path).and_then(|file| check_file(&file, target)) {
+    for (path, file) in inputs(arguments) {
+        match file.and_then(|file| check_file(&file, target)) {
             Ok(modules) => {
                 for (label, outcome) in &modules {
                     report.module(label, outcome)?;
@@ -43,6 +46,17 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
         }
     }
     Ok(report.finish(target)?)
+}
+
+/// Reads each file only when its turn comes.
+fn inputs(
+    Arguments { files, link, .. }: &Arguments,
+) -> impl Iterator<Item = (PathBuf, Result<InputFile>)> {
+    let groups = files.chunks(if *link { files.len() } else { 1 });
+    groups.map(move |group| match group {
+        [path] if !link => (path.clone(), InputFile::read(path)),
+        _ => (link_label(group), InputFile::link(group)),
+    })
 }
 
 fn check_file(file: &InputFile, target: &'static Target) -> Result<Vec<(String, ModuleOutcome)>> {

@@ -14,9 +14,10 @@ use crate::input::{InputFile, InputModule, STANDARD_STREAM, TargetArgument};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// PTX, a fat binary, or a program, library, object or archive; `-` is standard input
-    #[arg(value_name = "FILE")]
-    input: PathBuf,
+    /// PTX, a fat binary, or a program, library, object or archive; `-` is standard input.
+    /// Several files are linked
+    #[arg(required = true, value_name = "FILE")]
+    inputs: Vec<PathBuf>,
     #[command(flatten)]
     target: TargetArgument,
     /// Where to write; text goes to standard output unless this is given
@@ -47,6 +48,8 @@ enum Form {
     Llvm,
     /// Our own IR, after our passes
     Ir,
+    /// The linker's output, which the driver loads on any GPU
+    Linked,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -60,18 +63,24 @@ enum Level {
 }
 
 impl Arguments {
-    fn emit(&self) -> Result<Emit<'_>> {
+    /// `None` if nothing is to be compiled.
+    fn emit(&self) -> Result<Option<Emit<'_>>> {
         let after = self.after.as_deref();
         ensure!(
             after.is_none() || self.emit == Form::Ir,
             "--after goes only with `--emit ir`"
         );
-        Ok(match self.emit {
+        ensure!(
+            self.kernels.is_empty() || self.emit != Form::Linked,
+            "--kernel does not go with `--emit linked`"
+        );
+        Ok(Some(match self.emit {
             Form::Hsaco => Emit::CodeObject,
             Form::Asm => Emit::Assembly,
             Form::Llvm => Emit::LlvmIr,
             Form::Ir => Emit::Ir { after },
-        })
+            Form::Linked => return Ok(None),
+        }))
     }
 
     fn level(&self) -> OptLevel {
@@ -85,14 +94,15 @@ impl Arguments {
     fn output_file(&self) -> Result<Option<&Path>> {
         let Some(output) = self.output.as_deref() else {
             ensure!(
-                self.emit != Form::Hsaco,
-                "name a file for the code object with -o, or ask for text with --emit"
+                !matches!(self.emit, Form::Hsaco | Form::Linked),
+                "name a file for binary output with -o, or ask for text with --emit"
             );
             return Ok(None);
         };
         let existing = fs::canonicalize(output).ok();
+        let mut inputs = self.inputs.iter().map(fs::canonicalize);
         ensure!(
-            existing.is_none() || existing != fs::canonicalize(&self.input).ok(),
+            existing.is_none() || inputs.all(|input| existing != input.ok()),
             "the output would overwrite the input"
         );
         Ok((output != STANDARD_STREAM).then_some(output))
@@ -101,14 +111,22 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let (emit, output_file) = (arguments.emit()?, arguments.output_file()?);
-    let file = InputFile::read(&arguments.input)?;
-    let (module, kernels) = select(&file.modules()?, &arguments.kernels)?;
-    let compiled = module.compile_offline(&Request {
-        kernels: &kernels,
-        target: arguments.target.target,
-        level: arguments.level(),
-        emit,
-    })?;
+    let file = match &arguments.inputs[..] {
+        [only] if emit.is_some() => InputFile::read(only)?,
+        inputs => InputFile::link(inputs)?,
+    };
+    let compiled = match emit {
+        Some(emit) => {
+            let (module, kernels) = select(&file.modules()?, &arguments.kernels)?;
+            module.compile_offline(&Request {
+                kernels: &kernels,
+                target: arguments.target.target,
+                level: arguments.level(),
+                emit,
+            })?
+        }
+        None => file.into_bytes(),
+    };
     match output_file {
         Some(path) => {
             fs::write(path, compiled).with_context(|| format!("cannot write {}", path.display()))

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use llvm_zluda::Target;
-use zluda_jit::{Image, Module, image::find_images};
+use zluda_jit::{Image, Linker, Module, image::find_images};
 
 /// As a file name, this stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
@@ -43,6 +43,12 @@ impl InputModule<'_> {
     }
 }
 
+/// What stands for the link of these files in a report.
+pub fn link_label(paths: &[PathBuf]) -> PathBuf {
+    let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    names.join(" + ").into()
+}
+
 impl InputFile {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = if path == STANDARD_STREAM {
@@ -55,6 +61,29 @@ impl InputFile {
             path: path.to_owned(),
             bytes: bytes.with_context(|| format!("cannot read {}", path.display()))?,
         })
+    }
+
+    /// The linker's output for these files, as `cuLinkComplete` would give it.
+    pub fn link(paths: &[PathBuf]) -> Result<Self> {
+        let mut linker = Linker::default();
+        for path in paths {
+            linker.add_file(&Self::read(path)?.bytes, &path.to_string_lossy())?;
+        }
+        let linked = linker.complete()?;
+        let path = link_label(paths);
+        ensure!(
+            !linked.units.is_empty(),
+            "{}: no CUDA code to link (an archive gives only what other files need)",
+            path.display()
+        );
+        Ok(Self {
+            path,
+            bytes: linked.image,
+        })
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
     }
 
     /// There is at least one.

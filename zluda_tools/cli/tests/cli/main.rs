@@ -3,4 +3,5 @@
 mod check;
 mod compile;
 mod info;
+mod link;
 mod workplace;
