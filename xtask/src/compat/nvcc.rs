@@ -1,7 +1,8 @@
 //! Builds the programs in `tests/nvcc` with NVIDIA's compilers and runs them on our library.
 //!
 //! A program passes if it exits with 0 and prints `PASS` last. In its source, a line `// nvcc: FLAGS`
-//! adds compiler flags, and a line `// stderr: TEXT` requires that text on its stderr.
+//! adds compiler flags, and a line `// stderr: TEXT` requires that text on its stderr. A line
+//! `// with: FILES` names its other source files, which stand in a subfolder.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -61,21 +62,47 @@ impl Program {
     /// Gives the executable's path.
     pub fn build(&self, toolkit: &Toolkit, runtime: Runtime) -> Result<PathBuf> {
         let folder = workspace::output_folder(format!("compat/nvcc/{}", toolkit.release.version))?;
-        let object = folder.join(format!("{}.o", self.name));
         let executable = folder.join(format!("{}-{}", self.name, runtime.name()));
+        let mut sources = vec![self.source.clone()];
+        let others = self.annotations("// with:").flat_map(str::split_whitespace);
+        sources.extend(others.map(|file| self.source.with_file_name(file)));
+        let mut inputs = vec![self.source.with_file_name("check.h"), toolkit.tool("nvcc")];
+        if let Some(subfolder) = sources.get(1).and_then(|source| source.parent()) {
+            for entry in fs::read_dir(subfolder)? {
+                inputs.push(entry?.path());
+            }
+        }
 
-        let flags = self.annotations("// nvcc:").flat_map(str::split_whitespace);
-        let header = self.source.with_file_name("check.h");
-        let inputs = [&*self.source, &header, &toolkit.tool("nvcc")];
-        rebuild::make(
-            &object,
-            &inputs,
-            toolkit.nvcc().args(flags).arg("-c").arg(&self.source),
-        )?;
+        let mut objects = Vec::new();
+        for (index, source) in sources.iter().enumerate() {
+            let object = folder.join(format!("{}.{index}.o", self.name));
+            let flags = self.annotations("// nvcc:").flat_map(str::split_whitespace);
+            let inputs = Vec::from_iter(inputs.iter().chain([source]).map(PathBuf::as_path));
+            rebuild::make(
+                &object,
+                &inputs,
+                toolkit.nvcc().args(flags).arg("-c").arg(source),
+            )?;
+            objects.push(object);
+        }
+        let mut libraries = None;
+        // nvcc would do this step by itself, but not with `-cudart none`.
+        if self
+            .annotations("// nvcc:")
+            .any(|flags| flags.contains("-rdc=true"))
+        {
+            let linked = folder.join(format!("{}.device.o", self.name));
+            let mut linker = toolkit.linker(Runtime::Static);
+            let inputs = Vec::from_iter(objects.iter().map(PathBuf::as_path));
+            rebuild::make(&linked, &inputs, linker.arg("-dlink").args(&objects))?;
+            objects.push(linked);
+            libraries = Some("-lcudadevrt");
+        }
+        let objects = Vec::from_iter(objects.iter().map(PathBuf::as_path));
         rebuild::make(
             &executable,
-            &[&object],
-            toolkit.linker(runtime).arg(&object),
+            &objects,
+            toolkit.linker(runtime).args(&objects).args(libraries),
         )?;
         Ok(executable)
     }
