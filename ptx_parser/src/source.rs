@@ -29,6 +29,9 @@ impl<'a> Source<'a> {
         let is_padding = |byte: &u8| *byte == 0 || byte.is_ascii_whitespace();
         let padding = bytes.iter().rev().take_while(|b| is_padding(b)).count();
         let bytes = &bytes[..bytes.len() - padding];
+        if has_endless_comment(bytes) {
+            return refuse("lines end with CR alone, which ends no `//` comment; use LF or CRLF");
+        }
         let text = str::from_utf8(bytes).unwrap_or_else(|_| arena.alloc_str(&to_ascii(bytes)));
         let has_mark = bytes.starts_with(BYTE_ORDER_MARK);
         let start = if has_mark { BYTE_ORDER_MARK.len() } else { 0 } as u32;
@@ -45,6 +48,12 @@ fn is_utf16(bytes: &[u8]) -> bool {
             | [1..=127, 0, 1..=127, 0, ..]
             | [0, 1..=127, 0, 1..=127, ..]
     )
+}
+
+/// `ptxas` too takes all that follows such a comment for a part of it, and says nothing.
+fn has_endless_comment(bytes: &[u8]) -> bool {
+    let comment = || bytes.windows(2).position(|pair| pair == b"//");
+    !bytes.contains(&b'\n') && comment().is_some_and(|start| bytes[start..].contains(&b'\r'))
 }
 
 fn to_ascii(bytes: &[u8]) -> String {

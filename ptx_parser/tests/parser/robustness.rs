@@ -50,6 +50,15 @@ fn utf16_is_named() {
 }
 
 #[test]
+fn a_comment_that_lone_carriage_returns_fail_to_end_is_named() {
+    assert_eq!(messages(".version 9.0\r.target sm_80 // end\r"), [""; 0]);
+    assert_eq!(
+        messages(".version 9.0\r.target sm_80\r// lost:\r.entry k() {}\r"),
+        ["lines end with CR alone, which ends no `//` comment; use LF or CRLF"]
+    );
+}
+
+#[test]
 fn nesting_is_bounded() {
     let variable = ".global .u32 a = ";
     for (start, repeated) in [
