@@ -1,7 +1,7 @@
 //! The variables in global and constant memory, which the driver owns.
 
 use ptx::ir::{self, Definition, Space};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Debug, Clone)]
 pub struct Variable {
@@ -46,23 +46,17 @@ pub(crate) type VariableIndices = FxHashMap<usize, usize>;
 
 /// Lists the variables whose contents are known in full. No kernel that reaches another compiles.
 pub(crate) fn describe(module: &ir::Module) -> (Vec<Variable>, VariableIndices) {
-    let mut owned: Vec<_> = module
+    let incomplete = incomplete(module);
+    let owned: Vec<_> = module
         .variables
         .iter()
-        .filter(|(_, variable)| variable.space != Space::Shared)
+        .filter(|(id, variable)| variable.space != Space::Shared && !incomplete.contains(id))
         .filter_map(|(id, variable)| match &variable.definition {
             Definition::Defined(initializer) => Some((id, variable, initializer)),
             _ => None,
         })
         .collect();
-    let indices = loop {
-        let indices: VariableIndices = owned.iter().map(|(id, ..)| id.index()).zip(0..).collect();
-        let is_owned = |address: &ir::AddressInit| indices.contains_key(&address.target.index());
-        owned.retain(|(.., initializer)| initializer.addresses.iter().all(is_owned));
-        if owned.len() == indices.len() {
-            break indices;
-        }
-    };
+    let indices: VariableIndices = owned.iter().map(|(id, ..)| id.index()).zip(0..).collect();
 
     let resolve = |&place: &ir::AddressInit| AddressInit {
         place,
@@ -81,4 +75,25 @@ pub(crate) fn describe(module: &ir::Module) -> (Vec<Variable>, VariableIndices) 
             addresses: initializer.addresses.iter().map(resolve).collect(),
         });
     (variables.collect(), indices)
+}
+
+/// The variables that have no definition, and those whose initializers lead to one of them.
+fn incomplete(module: &ir::Module) -> FxHashSet<ir::VariableId> {
+    let (mut holders, mut pending) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
+    for (id, variable) in module.variables.iter() {
+        match &variable.definition {
+            Definition::Defined(initializer) if variable.space != Space::Shared => {
+                for address in &initializer.addresses {
+                    holders.entry(address.target).or_default().push(id);
+                }
+            }
+            _ => pending.push(id),
+        }
+    }
+    let mut found = FxHashSet::default();
+    while let Some(id) = pending.pop() {
+        found.insert(id);
+        pending.extend(holders.remove(&id).into_iter().flatten());
+    }
+    found
 }
