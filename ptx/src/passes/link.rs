@@ -95,7 +95,8 @@ fn check_agreement(module: &Module, claim: Claim, chosen: Claim) -> Result<()> {
                 0 if claim.symbol.linkage == Linkage::Extern => true,
                 size => size == defined.layout.size,
             };
-            size_fits && (declared.space, declared.managed) == (defined.space, defined.managed)
+            let kind = |it: &Variable| (it.space, it.managed, it.reference);
+            size_fits && kind(declared) == kind(defined)
         }
         [None, None] => {
             let [declared, defined] = items.map(|item| interface(module, item));
@@ -116,6 +117,10 @@ fn check_agreement(module: &Module, claim: Claim, chosen: Claim) -> Result<()> {
 
 fn describe(module: &Module, symbol: &LinkSymbol) -> String {
     match variable(module, symbol.item) {
+        Some(Variable {
+            reference: Some(usage),
+            ..
+        }) => format!("a {usage:?} reference").to_lowercase(),
         Some(variable) => {
             let (space, size) = (variable.space, variable.layout.size);
             let managed = if variable.managed { "managed " } else { "" };

@@ -99,6 +99,7 @@ fn declarations_must_agree() {
         [".weak .global .u64 x;", word],
         [".common .global .u64 x;", word],
         [".extern .global .u32 x;", ".visible .func x() { ret; }"],
+        [".extern .global .texref x;", ".visible .global .surfref x;"],
         [calls, word],
         [calls, ".visible .func x(.param .b64 a) { ret; }"],
         [
