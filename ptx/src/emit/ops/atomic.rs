@@ -10,7 +10,7 @@ use inkwell::{
     values::{AsValueRef, BasicValueEnum, InstructionOpcode, InstructionValue},
 };
 
-use super::{Builder, Fault, Value, library};
+use super::{Builder, Fault, Value, library, movement};
 use crate::ir::{Atomic, AtomicOp, Order, Scope, Space, Type};
 
 /// The threads that synchronise.
@@ -55,29 +55,43 @@ pub fn make_atomic(
     Ok(())
 }
 
-/// The function of the device library that does this update, if LLVM's would round differently.
-pub fn library_function(atomic: Atomic) -> Option<&'static str> {
-    match (atomic.op, atomic.ty, atomic.space) {
-        (_, Type::F32, Space::Shared) => None,
-        (AtomicOp::Add, Type::F32, _) => Some("atomic.add_f32"),
-        (AtomicOp::Add, Type::F64, _) => Some("atomic.add_f64"),
+/// The file of the device library that does this update, if LLVM's result would differ from PTX's.
+pub fn library_file(atomic: Atomic) -> Option<&'static str> {
+    match atomic.ty {
+        Type::F32 if atomic.space == Space::Shared => None,
+        Type::F32 | Type::F64 => Some("atomic"),
+        Type::F16 | Type::BF16 if !atomic.paired || atomic.op != AtomicOp::Add => Some("atomic16"),
         _ => None,
     }
 }
 
+/// The library's updates are relaxed, so fences give them their order.
+fn call_library<'b>(file: &str, atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
+    let builder = x[0].builder;
+    let function = format!("{file}.{}_{}", atomic.op, atomic.ty);
+    let address = x[0].reinterpret(Type::Pointer(Space::Generic));
+    let call = |address, term| library::value(builder, &function, &[address, term]);
+
+    if matches!(atomic.order, Order::Release | Order::AcqRel) {
+        fence(builder, Order::Release, atomic.scope.into());
+    }
+    let old = if atomic.paired {
+        let terms = movement::unpack(x[1], Type::B32, 2);
+        let olds = [call(address, terms[0]), call(address.offset(builder.u32(2)), terms[1])];
+        movement::pack(builder, Type::B32, &olds)
+    } else {
+        call(address, x[1].bits(atomic.ty))
+    };
+    if matches!(atomic.order, Order::Acquire | Order::AcqRel) {
+        fence(builder, Order::Acquire, atomic.scope.into());
+    }
+    old
+}
+
 pub fn update<'b>(atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
     let builder = x[0].builder;
-    if let Some(function) = library_function(atomic) {
-        // The library's update is relaxed.
-        if matches!(atomic.order, Order::Release | Order::AcqRel) {
-            fence(builder, Order::Release, atomic.scope.into());
-        }
-        let address = x[0].reinterpret(Type::Pointer(Space::Generic));
-        let old = library::value(builder, function, &[address, x[1].bits(atomic.ty)]);
-        if matches!(atomic.order, Order::Acquire | Order::AcqRel) {
-            fence(builder, Order::Acquire, atomic.scope.into());
-        }
-        return old;
+    if let Some(file) = library_file(atomic) {
+        return call_library(file, atomic, x);
     }
     if !atomic.paired {
         return instruction(atomic, x);
@@ -107,8 +121,6 @@ fn instruction<'b>(atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
         }),
         AtomicOp::Inc => Some(Rmw::UIncWrap),
         AtomicOp::Dec => Some(Rmw::UDecWrap),
-        AtomicOp::Min if atomic.ty.is_float() => Some(Rmw::FMin),
-        AtomicOp::Max if atomic.ty.is_float() => Some(Rmw::FMax),
         AtomicOp::Min => Some(if signed { Rmw::Min } else { Rmw::UMin }),
         AtomicOp::Max => Some(if signed { Rmw::Max } else { Rmw::UMax }),
     };

@@ -82,7 +82,7 @@ pub fn library_file(op: &Op) -> Option<&'static str> {
     match op {
         Op::Library(call) => Some(call.file),
         Op::Warp(WarpOp::Match(_) | WarpOp::Reduce(_)) => Some("warp"),
-        Op::Atomic(atomic) => atomic::library_function(*atomic).map(|_| "atomic"),
+        Op::Atomic(atomic) => atomic::library_file(*atomic),
         _ => None,
     }
 }
