@@ -5,6 +5,7 @@
 
 mod choose_float_mode;
 mod define_system_calls;
+mod ensure_progress;
 mod expand_barriers;
 mod expand_constant_window;
 mod expand_flushes;
@@ -77,6 +78,7 @@ pub const REGISTRY: &[Pass] = registry![
     Required pass_params_in_registers,
     Required pass_stack_pointer,
     Required propagate_exits,
+    Required ensure_progress,
     Required expand_barriers,
     Optimisation recover_pointers,
     Optimisation remove_dead_code,

@@ -28,6 +28,7 @@ fn unoptimised() {
         "pass_params_in_registers",
         "pass_stack_pointer",
         "propagate_exits",
+        "ensure_progress",
         "expand_barriers",
     ];
     assert_eq!(names(OptLevel::None), expected);
@@ -48,6 +49,7 @@ fn optimised() {
         "pass_params_in_registers",
         "pass_stack_pointer",
         "propagate_exits",
+        "ensure_progress",
         "expand_barriers",
         "recover_pointers",
         "remove_dead_code",

@@ -77,7 +77,10 @@ fn call_library<'b>(file: &str, atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
     }
     let old = if atomic.paired {
         let terms = movement::unpack(x[1], Type::B32, 2);
-        let olds = [call(address, terms[0]), call(address.offset(builder.u32(2)), terms[1])];
+        let olds = [
+            call(address, terms[0]),
+            call(address.offset(builder.u32(2)), terms[1]),
+        ];
         movement::pack(builder, Type::B32, &olds)
     } else {
         call(address, x[1].bits(atomic.ty))

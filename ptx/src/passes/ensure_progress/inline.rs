@@ -1,0 +1,114 @@
+//! Inlines the calls that hide a wait: a lock's two halves, or all of `__shfl_sync` in a debug build.
+
+use std::mem;
+
+use super::{Functions, sites::follow};
+use crate::ir::{
+    Block, BlockId, Body, FunctionId, Id, Instruction, Module, Op, Operand, Param, Register,
+    Symbol, Terminator,
+};
+
+/// The most instructions and blocks to add to one function.
+const MAX_GROWTH: usize = 200_000;
+
+/// A function's place in the tree of inlined calls.
+struct Frame {
+    function: FunctionId,
+    caller: Option<usize>,
+}
+
+/// A copy of `root`'s body that holds the `wanted` functions, unless they recur or are too many.
+pub fn flatten(module: &Module, root: FunctionId, wanted: &Functions) -> Body {
+    let body_of = |id| module.functions.get(id)?.body.as_ref();
+    let mut body = body_of(root).cloned().unwrap_or_default();
+    let mut frames = vec![Frame {
+        function: root,
+        caller: None,
+    }];
+    let mut pending: Vec<_> = body.blocks.ids().map(|block| (block, 0)).collect();
+    let mut growth = 0;
+
+    while let Some((mut current, frame)) = pending.pop() {
+        let Block {
+            instructions,
+            terminator,
+        } = mem::take(&mut body.blocks[current]);
+        for instruction in instructions {
+            let mut callers = std::iter::successors(Some(frame), |&it| frames[it].caller);
+            if let Op::Call(call) = &instruction.op
+                && wanted.contains(&call.callee)
+                && growth < MAX_GROWTH
+                && callers.all(|it| frames[it].function != call.callee)
+                && let Some(callee) = body_of(call.callee)
+            {
+                growth += callee.instructions().count() + callee.blocks.len();
+                let after = follow(&mut body, current);
+                let first = body.blocks.len();
+                splice(&mut body, current, &instruction, callee, after);
+                pending.extend((first..body.blocks.len()).map(|it| (Id::new(it), frames.len())));
+                frames.push(Frame {
+                    function: call.callee,
+                    caller: Some(frame),
+                });
+                current = after;
+            } else {
+                body.blocks[current].instructions.push(instruction);
+            }
+        }
+        body.blocks[current].terminator = terminator;
+    }
+    body
+}
+
+/// Puts a copy of `callee` between two blocks, in place of `call`.
+fn splice(body: &mut Body, before: BlockId, call: &Instruction, callee: &Body, after: BlockId) {
+    let (registers, locals, blocks) = (body.registers.len(), body.locals.len(), body.blocks.len());
+    let renamed = |register: Register| Id::new(registers + register.index());
+    callee
+        .registers
+        .values()
+        .for_each(|&ty| _ = body.registers.add(ty));
+    callee
+        .locals
+        .values()
+        .for_each(|&local| _ = body.locals.add(local));
+
+    for mut block in callee.blocks.values().cloned() {
+        for instruction in &mut block.instructions {
+            instruction
+                .results
+                .iter_mut()
+                .for_each(|it| *it = renamed(*it));
+            for operand in &mut instruction.operands {
+                match operand {
+                    Operand::Register(it) | Operand::Displaced(it, _) => *it = renamed(*it),
+                    Operand::Address(Symbol::Local(it), _) => *it = Id::new(locals + it.index()),
+                    Operand::Address(..) | Operand::Immediate(_) => {}
+                }
+            }
+        }
+        for target in block.terminator.successors_mut() {
+            *target = Id::new(blocks + target.index());
+        }
+        match &mut block.terminator {
+            Terminator::Branch(it, _) | Terminator::Switch(it, _) => *it = renamed(*it),
+            Terminator::Return => block.terminator = Terminator::Jump(after),
+            Terminator::Jump(_) | Terminator::Exit => {}
+        }
+        body.blocks.add(block);
+    }
+
+    body.blocks[before].terminator = Terminator::Jump(Id::new(blocks + Body::ENTRY.index()));
+    let own =
+        |params: &'_ [Param]| -> Vec<_> { params.iter().filter_map(Param::register).collect() };
+    for (param, &argument) in own(&callee.params).into_iter().zip(&call.operands) {
+        let copy = Op::Move(callee.registers[param]);
+        body.append_to(before, call.span)
+            .push(copy, [renamed(param)], [argument]);
+    }
+    for (value, &result) in own(&callee.returns).into_iter().zip(&call.results) {
+        let copy = Op::Move(callee.registers[value]);
+        body.append_to(after, call.span)
+            .push(copy, [result], [renamed(value).into()]);
+    }
+}

@@ -1,0 +1,301 @@
+//! The assembly of each order and scope, against the table "AMDHSA Memory Model Code Sequences
+//! GFX10-GFX11" of LLVM's `AMDGPUUsage`, for WGP mode. No run on a GPU without caches could tell.
+
+use llvm_zluda::Output;
+
+use crate::support::generate;
+
+const SCOPES: [&str; 4] = ["cta", "cluster", "gpu", "sys"];
+
+/// Each space's operand, and what waits for a read from it.
+const SPACES: [(&str, &str, &[&str]); 3] = [
+    (".global", "[far+256]", &["vmcnt(0)"]),
+    ("", "[any+256]", &["vmcnt(0)", "lgkmcnt(0)"]),
+    (".shared", "[near+256]", &["lgkmcnt(0)"]),
+];
+
+/// The assembly of one instruction between plain accesses, which their offsets identify.
+struct Code<'a> {
+    instruction: &'a str,
+    lines: Vec<&'a str>,
+}
+
+const EARLIER_LOAD: &str = "offset:32";
+const EARLIER_STORE: &str = "offset:64";
+const EARLIER_SHARED_STORE: &str = "offset:96";
+const OWN: &str = "offset:256";
+const LATER_LOAD: &str = "offset:128";
+
+fn kernel(number: usize, instruction: &str) -> String {
+    format!(
+        ".entry k{number}(.param .u64 a, .param .u64 b) {{
+            .reg .b32 near, earlier, x, y, later;
+            .reg .b16 h;
+            .reg .b64 far, any, wide;
+            .reg .pred p;
+            mov.u32 x, %tid.x; mov.u32 y, x; shl.b32 near, x, 4;
+            ld.param.u64 far, [a]; mad.wide.u32 far, x, 16, far;
+            ld.param.u64 any, [b]; mad.wide.u32 any, x, 16, any;
+            ld.global.u32 earlier, [far+32];
+            st.global.u32 [far+64], x;
+            st.shared.u32 [near+96], x;
+            {instruction};
+            ld.global.u32 later, [far+128];
+            st.global.v4.u32 [far+512], {{earlier, x, y, later}};
+        }}\n"
+    )
+}
+
+fn check<T>(cases: &[(String, T)], check: impl Fn(&Code, &T)) {
+    let kernels = cases
+        .iter()
+        .enumerate()
+        .map(|(number, case)| kernel(number, &case.0));
+    let text =
+        ".version 8.8\n.target sm_90\n.address_size 64\n".to_owned() + &kernels.collect::<String>();
+    let assembly = generate(&text, Output::Assembly);
+    for (number, (instruction, facts)) in cases.iter().enumerate() {
+        let (_, rest) = assembly.split_once(&format!("\nk{number}:")).unwrap();
+        let lines = rest
+            .lines()
+            .take_while(|line| !line.contains(".section"))
+            .collect();
+        check(&Code { instruction, lines }, facts);
+    }
+}
+
+impl Code<'_> {
+    #[track_caller]
+    fn expect(&self, holds: bool, what: &str) {
+        assert!(
+            holds,
+            "`{}`: expected {what} in\n{}",
+            self.instruction,
+            self.lines.join("\n")
+        );
+    }
+
+    /// The first line from `start` on that holds `text`.
+    #[track_caller]
+    fn find(&self, start: usize, text: &str) -> usize {
+        let found = self.lines[start..]
+            .iter()
+            .position(|line| line.contains(text));
+        self.expect(found.is_some(), text);
+        start + found.unwrap()
+    }
+
+    fn has(&self, text: &str) -> bool {
+        self.lines.iter().any(|line| line.contains(text))
+    }
+
+    /// All earlier accesses are complete before the line `limit`. Gives the last wait.
+    fn releases_before(&self, limit: usize) -> usize {
+        let waits = [
+            (EARLIER_LOAD, "vmcnt(0)"),
+            (EARLIER_STORE, "s_waitcnt_vscnt null, 0x0"),
+            (EARLIER_SHARED_STORE, "lgkmcnt(0)"),
+        ];
+        let waits = waits.map(|(access, wait)| self.find(self.find(0, access), wait));
+        let last = waits.into_iter().max().unwrap();
+        self.expect(last < limit, "the waits to come first");
+        last
+    }
+
+    /// The caches below `scope` are invalidated after the line `start`, and before the next load.
+    fn acquires_after(&self, start: usize, scope: &str) {
+        let near = self.find(start, "buffer_gl0_inv");
+        self.expect(
+            near < self.find(0, LATER_LOAD),
+            "the invalidation before the load",
+        );
+        if matches!(scope, "gpu" | "sys") {
+            self.expect(self.find(start, "buffer_gl1_inv") < near, "L1 before L0");
+        } else {
+            self.expect(!self.has("buffer_gl1_inv"), "L1 to be kept");
+        }
+    }
+}
+
+/// `form` has `@` for the modifiers and `$` for the address.
+fn check_accesses(form: &str, orders: &[&'static str], own: &str) {
+    let mut cases = Vec::new();
+    for (space, address, waits) in SPACES {
+        // The table has shared memory for the block alone.
+        for scope in &SCOPES[..if space == ".shared" { 1 } else { 4 }] {
+            for &order in orders {
+                let instruction = form.replace('@', &format!(".{order}.{scope}{space}"));
+                cases.push((
+                    instruction.replace('$', address),
+                    (order, *scope, space, waits),
+                ));
+            }
+        }
+    }
+    check(&cases, |code, &(order, scope, space, waits)| {
+        let named = |line: &&str| line.contains(OWN) && own.split('|').any(|it| line.contains(it));
+        let accesses = || (0..code.lines.len()).filter(|&line| named(&code.lines[line]));
+        code.expect(accesses().count() > 0, own);
+        let (first, last) = (accesses().next().unwrap(), accesses().next_back().unwrap());
+        if form.starts_with("ld") && space != ".shared" {
+            code.expect(
+                code.lines[first].contains(" glc"),
+                "a load past the near caches",
+            );
+        }
+        if matches!(order, "release" | "acq_rel") {
+            code.releases_before(first);
+        }
+        if matches!(order, "acquire" | "acq_rel") {
+            waits
+                .iter()
+                .for_each(|wait| code.acquires_after(code.find(last, wait), scope));
+        } else {
+            code.expect(!code.has("_inv"), "no invalidation");
+        }
+    });
+}
+
+const ALL_ORDERS: [&str; 4] = ["relaxed", "acquire", "release", "acq_rel"];
+
+#[test]
+fn loads() {
+    check_accesses("ld@.u32 x, $", &["relaxed", "acquire"], "load_b32");
+    check_accesses("ld@.v4.u32 {x, y, _, _}, $", &["acquire"], "load_b128");
+}
+
+#[test]
+fn stores() {
+    check_accesses("st@.u32 $, x", &["relaxed", "release"], "store_b32");
+    check_accesses("st@.v4.u32 $, {x, y, x, y}", &["release"], "store_b128");
+}
+
+#[test]
+fn atomics() {
+    check_accesses("atom@.add.u32 x, $, y", &ALL_ORDERS, "atomic_add|ds_add");
+    check_accesses(
+        "atom@.cas.b32 x, $, y, 7",
+        &["acq_rel"],
+        "cmpswap|ds_cmpstore",
+    );
+    check_accesses("red@.add.u32 $, y", &["release"], "atomic_add|ds_add");
+}
+
+/// The hardware drops these instructions on pinned and managed memory.
+#[test]
+fn atomics_that_could_be_lost_are_loops() {
+    let forms = [
+        "and.b32", "or.b32", "xor.b32", "min.s32", "max.u32", "inc.u32", "dec.u32", "add.f32",
+    ];
+    let cases = forms.map(|form| {
+        (
+            format!("atom.acq_rel.gpu.global.{form} x, [far+256], y"),
+            (),
+        )
+    });
+    check(&cases, |code, ()| {
+        let mut atomics = code.lines.iter().filter(|line| line.contains("_atomic_"));
+        code.expect(atomics.all(|line| line.contains("cmpswap")), "only swaps");
+        let swap = code.find(0, "global_atomic_cmpswap");
+        code.releases_before(swap);
+        code.acquires_after(code.find(swap, "vmcnt(0)"), "gpu");
+    });
+}
+
+#[test]
+fn volatile_accesses() {
+    let cases = [
+        (
+            "ld.volatile.global.u32 x, [far+256]",
+            " glc dlc",
+            "vmcnt(0)",
+        ),
+        (
+            "ld.mmio.relaxed.sys.global.u32 x, [far+256]",
+            " glc dlc",
+            "vmcnt(0)",
+        ),
+        (
+            "st.volatile.global.u32 [far+256], x",
+            " dlc",
+            "s_waitcnt_vscnt null, 0x0",
+        ),
+        (
+            "st.mmio.relaxed.sys.global.u32 [far+256], x",
+            " dlc",
+            "s_waitcnt_vscnt null, 0x0",
+        ),
+    ];
+    let cases = cases.map(|(instruction, bits, wait)| (instruction.to_owned(), (bits, wait)));
+    check(&cases, |code, (bits, wait)| {
+        let own = code.find(0, &format!("{OWN}{bits}"));
+        code.expect(code.lines[own + 1].contains(wait), wait);
+    });
+}
+
+#[test]
+fn fences() {
+    let mut cases = Vec::new();
+    for scope in SCOPES {
+        for order in ["sc", "acq_rel", "acquire", "release"] {
+            cases.push((format!("fence.{order}.{scope}"), (order, scope)));
+        }
+    }
+    for (level, scope) in [
+        ("cta", "cta"),
+        ("gl", "gpu"),
+        ("sys", "sys"),
+        ("proxy.alias", "gpu"),
+    ] {
+        cases.push((format!("membar.{level}"), ("sc", scope)));
+    }
+    // Even a release fence must be done before a later store.
+    check(&cases, |code, &(order, scope)| {
+        let waited = code.releases_before(code.find(0, "offset:512"));
+        if order != "release" {
+            code.acquires_after(waited, scope);
+        }
+    });
+}
+
+#[test]
+fn barriers_carry_their_fences() {
+    let cases = [
+        ("bar.sync 0", "s_barrier"),
+        ("barrier.sync 5", "s_barrier"),
+        ("setp.eq.u32 p, x, 3; bar.red.popc.u32 y, 0, p", "s_barrier"),
+        ("barrier.cluster.arrive; barrier.cluster.wait", "s_barrier"),
+        ("bar.sync 1, 64", "ds_cmpstore_rtn_b64"),
+        (
+            "mbarrier.arrive.shared.b64 wide, [near]; mbarrier.test_wait.shared.b64 p, [near], wide; selp.u32 y, 1, 0, p",
+            "ds_add_rtn_u64",
+        ),
+    ];
+    // One module each, as a barrier with a count changes the others of its number.
+    for (instruction, own) in cases {
+        check(&[(instruction.to_owned(), own)], |code, own| {
+            let own = code.find(code.find(0, EARLIER_LOAD), own);
+            code.releases_before(own);
+            code.acquires_after(own, "cta");
+        });
+    }
+}
+
+#[test]
+fn barriers_of_the_whole_block_are_only_the_hardware_barrier() {
+    let cases = [
+        "bar.sync 0",
+        "barrier.sync y",
+        "barrier.cluster.arrive; barrier.cluster.wait",
+    ];
+    check(
+        &cases.map(|instruction| (instruction.to_owned(), ())),
+        |code, ()| {
+            let count = |text| code.lines.iter().filter(|line| line.contains(text)).count();
+            code.expect(
+                (count("s_barrier"), count("ds_")) == (1, 1),
+                "one barrier and our store",
+            );
+        },
+    );
+}
