@@ -1,6 +1,7 @@
 //! `cargo xtask compat`: suites that hold us against outside software, one file each.
 
 mod grammar;
+mod hip;
 pub mod nvcc;
 mod report;
 mod verdicts;
@@ -26,6 +27,8 @@ pub struct Options {
 enum Suite {
     /// The parser's test cases, judged by ptxas
     Grammar,
+    /// Our bindings and code objects, against AMD's HIP library, headers and comgr
+    Hip,
     /// The programs in tests/nvcc, built by nvcc 12.9 and 13.4
     Nvcc,
     /// Generated instructions, which we must accept and refuse as ptxas does
@@ -41,6 +44,7 @@ pub fn run(options: &Options) -> Result<()> {
     for suite in suites {
         let result = match suite {
             Suite::Grammar => grammar::run(&mut report),
+            Suite::Hip => hip::run(options, &mut report),
             Suite::Nvcc => nvcc::run(options, &mut report),
             Suite::Verdicts => verdicts::run(&mut report),
         };
