@@ -1,6 +1,7 @@
 // Barriers that the hardware lacks: those for some of a block's warps, and those that a warp can
 // arrive at without waiting. All active lanes call these together, and the caller adds the fences.
 #include "lanes.h"
+#include "runtime.h"
 
 // PTX's sixteen, and the cluster's.
 #define BARRIERS 17
@@ -23,15 +24,13 @@ typedef __attribute__((address_space(3))) struct {
 } State;
 static_assert(sizeof(State) == 144);
 
-#define LOAD(place) __scoped_atomic_load_n(place, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP)
-
 static u32 slot(u32 number) {
     number = read_leader(number);
     return number < BARRIERS ? number : 0;
 }
 
 static Barrier read(State *state, u32 number) {
-    return (Barrier){.bits = read_leader64(LOAD(&state->barriers[number]))};
+    return (Barrier){.bits = read_leader64(LOAD(&state->barriers[number], RELAXED, WRKGRP))};
 }
 
 static bool replace(State *state, u32 number, Barrier old, Barrier new) {
@@ -47,7 +46,7 @@ static bool replace(State *state, u32 number, Barrier old, Barrier new) {
 static bool is_complete(State *state, Barrier barrier, u32 threads) {
     if (threads)
         return (u32)__builtin_popcount(barrier.arrived) * LANES >= threads;
-    return (barrier.arrived | read_leader(LOAD(&state->gone))) == ~0u;
+    return (barrier.arrived | read_leader(LOAD(&state->gone, RELAXED, WRKGRP))) == ~0u;
 }
 
 static Barrier completed(Barrier barrier) { return (Barrier){.last_votes = barrier.votes}; }
@@ -84,10 +83,10 @@ void arrive(State *state, u32 warp, u32 number, u32 threads, u32 vote) {
 }
 
 // Gives the votes of all the warps that arrived.
-u32 wait(State *state, u32 warp, u32 number, u32 threads) EXPORT(barrier, wait);
-u32 wait(State *state, u32 warp, u32 number, u32 threads) {
+[[gnu::always_inline]] static u32 await(State *state, u32 warp, u32 number, u32 threads,
+                                        bool may_fault) {
     number = slot(number);
-    for (;;) {
+    for (u32 turns = 0;; turns = may_fault ? heed_faults(turns) : 0) {
         Barrier barrier = read(state, number);
         if (!(barrier.arrived >> read_leader(warp) & 1))
             return barrier.last_votes;
@@ -97,4 +96,15 @@ u32 wait(State *state, u32 warp, u32 number, u32 threads) {
         else
             __builtin_amdgcn_s_sleep(1);
     }
+}
+
+u32 wait(State *state, u32 warp, u32 number, u32 threads) EXPORT(barrier, wait);
+u32 wait(State *state, u32 warp, u32 number, u32 threads) {
+    return await(state, warp, number, threads, false);
+}
+
+// For a kernel in which the missing warp may have faulted. Only those have a runtime block.
+u32 wait_or_end(State *state, u32 warp, u32 number, u32 threads) EXPORT(barrier, wait_or_end);
+u32 wait_or_end(State *state, u32 warp, u32 number, u32 threads) {
+    return await(state, warp, number, threads, true);
 }

@@ -75,3 +75,10 @@ static inline void fault(enum cause cause, u64 detail) {
     __builtin_amdgcn_wave_barrier();
     end_wave();
 }
+
+// Counts a turn of a loop that waits. A look costs a trip to the shared cache, so few turns take one.
+static inline u32 heed_faults(u32 turns) {
+    if (++turns % 256 == 0 && has_faulted())
+        end_wave();
+    return turns;
+}

@@ -10,26 +10,32 @@
 
 // The offset of `private_segment_size` in the dispatch packet.
 enum { PRIVATE_SIZE = 24 };
+enum { RED_ZONE = 512 };
 
+// The first stack pointer.
 u32 end() EXPORT(stack, end);
-u32 end() {
+[[gnu::noinline]] u32 end() {
     CONSTANT const char *packet = __builtin_amdgcn_dispatch_ptr();
-    return *(CONSTANT const u32 *)(packet + PRIVATE_SIZE);
+    u32 size = *(CONSTANT const u32 *)(packet + PRIVATE_SIZE);
+    // HIP gives a kernel more than its frames only if the kernel's metadata says that its stack is
+    // dynamic. This makes LLVM say so, and never runs.
+    if (size == 0)
+        *(volatile char *)__builtin_alloca(packet[0]) = 0;
+    return size;
+}
+
+void check(u32 pointer) EXPORT(stack, check);
+[[gnu::noinline]] void check(u32 pointer) {
+    // Lies above the frames of all callers. `llvm.stacksave` gives a 32nd of that on gfx11.
+    u32 marker;
+    if (pointer < (u32)(u64)(PRIVATE u32 *)&marker + RED_ZONE)
+        fault(STACK_OVERFLOW, 0);
 }
 
 // Returns the new stack pointer.
 u32 allocate(u32 pointer, u64 bytes, u32 align) EXPORT(stack, allocate);
-[[gnu::noinline]] u32 allocate(u32 pointer, u64 bytes, u32 align) {
-    // HIP gives a kernel more than its frames only if the kernel's metadata says that its stack is
-    // dynamic. This makes LLVM say so, and never runs.
-    if (end() == 0)
-        *(volatile char *)__builtin_alloca(bytes) = 0;
-
-    // Lies above the frames of all callers.
-    volatile u32 marker = 0;
-    u32 floor = (u32)(u64)(PRIVATE volatile u32 *)&marker + sizeof marker;
-    u32 lowered = (pointer - (u32)bytes) & -align;
-    if (bytes > pointer || lowered < floor)
-        fault(STACK_OVERFLOW, bytes);
+[[gnu::always_inline]] u32 allocate(u32 pointer, u64 bytes, u32 align) {
+    u32 lowered = bytes > pointer ? 0 : (pointer - (u32)bytes) & -align;
+    check(lowered);
     return lowered;
 }

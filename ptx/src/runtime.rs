@@ -9,6 +9,9 @@ use crate::ir::{Builder, Module, Op, Operand, Signature, Type};
 
 pub const SYMBOL: &str = "zluda.runtime";
 
+/// The stack that a thread must have left, for the frames that are written before the next check.
+pub const STACK_RED_ZONE: usize = 512;
+
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct Block {
@@ -40,7 +43,6 @@ pub enum Cause {
     BadCall,
     /// The detail is the pointer.
     BadFree,
-    /// The detail is the size that `alloca` asked for.
     StackOverflow,
 }
 
@@ -88,9 +90,10 @@ impl Heap {
     }
 }
 
-/// The parts of the block that kernels use, beside the fault record and `assertions`.
+/// The parts of the block that kernels use, beside the fault record.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Services {
+    pub assertions: bool,
     pub output: bool,
     pub heap: bool,
 }
@@ -103,7 +106,8 @@ impl Services {
             match file(&instruction.op) {
                 Some("printf") => used.get_or_insert(Self::default()).output = true,
                 Some("heap") => used.get_or_insert(Self::default()).heap = true,
-                Some("assert" | "fault" | "stack") => drop(used.get_or_insert_default()),
+                Some("assert") => used.get_or_insert(Self::default()).assertions = true,
+                Some("fault" | "stack") => drop(used.get_or_insert_default()),
                 _ => {}
             }
         }
@@ -144,6 +148,6 @@ pub(crate) fn may_fault(op: &Op) -> bool {
     always_faults(op)
         || matches!(
             library_call(op),
-            Some(("heap", "release") | ("stack", "allocate"))
+            Some(("heap", "release") | ("stack", "allocate" | "check"))
         )
 }

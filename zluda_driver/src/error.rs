@@ -7,6 +7,7 @@ use cuda_sys::*;
 use log::Level;
 use zluda_jit::ErrorKind;
 
+use crate::objects::device_runtime::Fault;
 use crate::{hip, settings};
 
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -69,6 +70,8 @@ pub enum Error {
     #[error(transparent)]
     Jit(#[from] zluda_jit::Error),
     #[error(transparent)]
+    Fault(Fault),
+    #[error(transparent)]
     Hip(#[from] hip::Error),
     #[error("the driver panicked, which is a bug in ZLUDA")]
     Panic,
@@ -109,6 +112,7 @@ impl Error {
                 ErrorKind::InvalidPtx => CUDA_ERROR_INVALID_PTX,
                 ErrorKind::Unsupported | ErrorKind::Compiler => CUDA_ERROR_NOT_SUPPORTED,
             },
+            Self::Fault(fault) => fault.code(),
             Self::Hip(error) => error.cuda_code(),
             Self::Panic => CUDA_ERROR_UNKNOWN,
         }

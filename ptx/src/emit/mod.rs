@@ -21,6 +21,7 @@ use self::{builder::Builder, value::Value};
 use crate::{
     Result,
     ir::{FunctionId, Module, Subnormals, VariableId},
+    runtime::Services,
 };
 
 /// Fills the empty `output` with a module that has been through its
@@ -47,7 +48,7 @@ pub fn emit<'ctx>(
         }
         Ok(())
     })?;
-    if storage == Storage::CodeObject {
+    if storage == Storage::CodeObject && Services::used_by(module).is_some() {
         library::embed_runtime_block(output);
     }
     if module.f32_subnormals == Subnormals::Flushed {

@@ -40,4 +40,39 @@ impl Module {
         }
         found
     }
+
+    /// Functions that recurse, and at least one from each cycle of calls.
+    pub(crate) fn cycle_heads(&self) -> FxHashSet<FunctionId> {
+        let mut heads = FxHashSet::default();
+        let mut is_on_path = FxHashMap::default();
+        for (root, _) in self.functions.iter() {
+            let mut path = Vec::new();
+            let mut next = Some(root);
+            loop {
+                match next.map(|id| (id, is_on_path.get(&id).copied())) {
+                    Some((id, None)) => {
+                        is_on_path.insert(id, true);
+                        path.push((id, self.callees(id)));
+                    }
+                    Some((id, Some(true))) => drop(heads.insert(id)),
+                    Some((_, Some(false))) => {}
+                    None => is_on_path.extend(path.pop().map(|(id, _)| (id, false))),
+                }
+                let Some((_, callees)) = path.last_mut() else {
+                    break;
+                };
+                next = callees.next();
+            }
+        }
+        heads
+    }
+
+    fn callees(&self, caller: FunctionId) -> impl Iterator<Item = FunctionId> {
+        let body = self.functions.get(caller).and_then(|f| f.body.as_ref());
+        let instructions = body.into_iter().flat_map(Body::instructions);
+        instructions.filter_map(|instruction| match &instruction.op {
+            Op::Call(call) => Some(call.callee),
+            _ => None,
+        })
+    }
 }

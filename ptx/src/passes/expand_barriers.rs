@@ -16,6 +16,7 @@ use crate::{
         Type::{self, U32},
         Variable,
     },
+    runtime,
 };
 
 const ZERO: Operand = Operand::Immediate(0);
@@ -29,6 +30,9 @@ pub fn run(module: &mut Module) -> Result<()> {
     simplify(module);
     let in_software = numbers_in_software(module);
 
+    let may_fault = module.instructions().any(|it| runtime::may_fault(&it.op));
+    let wait = if may_fault { "wait_or_end" } else { "wait" };
+
     let (mut state, mut counter) = (None, None);
     let variables = &mut module.variables;
     let functions = module.functions.iter_mut();
@@ -38,7 +42,7 @@ pub fn run(module: &mut Module) -> Result<()> {
             Some(action) if possible_numbers(&barrier) & in_software != 0 => {
                 let add = || add_shared(variables, "barriers", STATE_BYTES, barrier.span);
                 let state = *state.get_or_insert_with(add);
-                call_library(builder, action, barrier, state);
+                call_library(builder, action, barrier, state, wait);
             }
             Some(BarrierAction::Count) => {
                 let add = || add_shared(variables, "barrier_count", 4, barrier.span);
@@ -65,7 +69,7 @@ fn action(instruction: &Instruction) -> Option<BarrierAction> {
 }
 
 /// Whether it is a barrier that some threads may not wait at.
-fn is_partial(instruction: &Instruction) -> bool {
+pub(super) fn is_partial(instruction: &Instruction) -> bool {
     match action(instruction) {
         Some(BarrierAction::Sync | BarrierAction::Count) => instruction.operands[1] != ZERO,
         other => other.is_some(),
@@ -165,6 +169,7 @@ fn call_library(
     action: BarrierAction,
     barrier: Instruction,
     state: Operand,
+    wait: &'static str,
 ) {
     let (number, threads) = (barrier.operands[0], barrier.operands[1]);
     if action != BarrierAction::Wait {
@@ -173,7 +178,7 @@ fn call_library(
         call(builder, "arrive", &[], state, &[number, threads, vote]);
     }
     if action != BarrierAction::Arrive {
-        let votes = call(builder, "wait", &[U32], state, &[number, threads]);
+        let votes = call(builder, wait, &[U32], state, &[number, threads]);
         builder.push(Op::Fence(Order::Acquire, Scope::Cta), [], []);
         if action == BarrierAction::Count {
             builder.push(Op::Move(U32), barrier.results, votes);

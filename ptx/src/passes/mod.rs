@@ -9,6 +9,7 @@ mod ensure_progress;
 mod expand_barriers;
 mod expand_constant_window;
 mod expand_flushes;
+mod guard_recursion;
 mod link;
 mod pass_params_in_registers;
 mod pass_stack_pointer;
@@ -70,6 +71,7 @@ pub const REGISTRY: &[Pass] = registry![
     Required remove_unreachable,
     Required define_system_calls,
     Required refuse_unsupported,
+    Required guard_recursion,
     Required release_waiters,
     Required expand_constant_window,
     Optimisation choose_float_mode,

@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::remove_dead_blocks;
+use super::{expand_barriers, remove_dead_blocks};
 use crate::{
     Result,
     ir::{Block, BlockId, Body, FunctionId, Instruction, Module, Op, Strength, Terminator, Type},
@@ -27,7 +27,8 @@ pub fn run(module: &mut Module) -> Result<()> {
     let none = Functions::default();
     let listeners =
         module.functions_leading_to(|body| body.instructions().any(|i| listens(&i.op, &none)));
-    let mut waits = false;
+    // Such a barrier is a loop in the device library, which looks for faults itself.
+    let mut waits = module.instructions().any(expand_barriers::is_partial);
     for body in module.bodies_mut() {
         waits |= add_polls(body, &listeners);
     }

@@ -11,6 +11,7 @@ mod context;
 mod context_events;
 mod copy;
 mod device;
+mod device_runtime;
 mod event;
 mod exit;
 mod export_tables;

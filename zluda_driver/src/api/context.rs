@@ -151,8 +151,16 @@ pub fn cuCtxGetLimit(context: Arc<Context>, value: Out<usize>, limit: CUlimit) -
 pub fn cuCtxSetLimit(context: Arc<Context>, limit: CUlimit, value: usize) -> Result {
     match limit {
         CU_LIMIT_STACK_SIZE => context.set_stack_bytes(value)?,
-        CU_LIMIT_PRINTF_FIFO_SIZE => context.hints.lock().printf_bytes = value,
-        CU_LIMIT_MALLOC_HEAP_SIZE => context.hints.lock().heap_bytes = value,
+        CU_LIMIT_PRINTF_FIFO_SIZE => {
+            let in_use = context.runtime().has_output_buffer();
+            require(!in_use, "a kernel that prints has been launched")?;
+            context.hints.lock().printf_bytes = value;
+        }
+        CU_LIMIT_MALLOC_HEAP_SIZE => {
+            let in_use = context.runtime().has_heap();
+            require(!in_use, "a kernel that uses the heap has been launched")?;
+            context.hints.lock().heap_bytes = value;
+        }
         CU_LIMIT_MAX_L2_FETCH_GRANULARITY => {
             require(value <= 128, "the granularity is above 128 bytes")?;
             context.hints.lock().l2_fetch_bytes = value;

@@ -114,8 +114,12 @@ pub unsafe fn cuLaunchHostFunc(
 ) -> Result {
     let function = function.ok_or(Error::InvalidValue("the function is null"))?;
     let data = data as usize;
-    // SAFETY: The program asked for this call, on any thread.
-    let call = move || unsafe { function(data as *mut c_void) };
+    let call = move |status| {
+        if status == CUDA_SUCCESS {
+            // SAFETY: The program asked for this call, on any thread.
+            unsafe { function(data as *mut c_void) }
+        }
+    };
     stream.submit(&Operation::HostFunction(Arc::new(call)))
 }
 
@@ -142,7 +146,7 @@ pub unsafe fn cuStreamAddCallback(
     require_flags(flags, 0)?;
     let callback = callback.ok_or(Error::InvalidValue("the callback is null"))?;
     let (raw, data) = (raw as usize, data as usize);
-    // SAFETY: The program asked for this call, on any thread. HIP makes none after a fault.
-    let call = move || unsafe { callback(raw as CUstream, CUDA_SUCCESS, data as *mut _) };
+    // SAFETY: The program asked for this call, on any thread.
+    let call = move |status| unsafe { callback(raw as CUstream, status, data as *mut _) };
     stream.submit(&Operation::HostFunction(Arc::new(call)))
 }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use cuda_sys::*;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use super::context_order::ContextOrder;
 use super::context_storage::ContextStorage;
 use super::device::Device;
+use super::device_runtime::DeviceRuntime;
 use super::driver::Driver;
 use super::handle::{Handle, Object, object};
 use super::library::Library;
@@ -29,6 +30,7 @@ pub struct Context {
     pub storage: ContextStorage,
     pub textures: texture::Table,
     pub hints: Mutex<Hints>,
+    pub(super) runtime: RwLock<Arc<DeviceRuntime>>,
     /// The default streams of threads that have ended, for new threads to take over.
     pub(super) spare_streams: Mutex<Vec<Handle<Stream>>>,
     pub(super) order: ContextOrder,
@@ -43,7 +45,7 @@ pub struct Context {
 
 object!(Context, CUctx_st, Error::InvalidContext("not a context"));
 
-/// Preferences that a program can set and read back, and that change no result.
+/// Settings that a program can change and read back.
 #[derive(Clone, Copy)]
 pub struct Hints {
     flags: u32,
@@ -85,6 +87,7 @@ impl Context {
             storage: ContextStorage::default(),
             textures: texture::Table::default(),
             hints: Mutex::new(Hints::DEFAULT),
+            runtime: RwLock::default(),
             spare_streams: Mutex::default(),
             order: ContextOrder::default(),
             peers: Mutex::default(),
@@ -117,6 +120,7 @@ impl Context {
             }
             self.activate();
         }
+        self.runtime.read().check()?;
         Ok(self.device.hip.check_health()?)
     }
 
@@ -178,7 +182,7 @@ impl Context {
     /// HIP cannot wait for less than the device, which includes the work of other contexts.
     pub fn synchronize(&self) -> Result {
         self.check_usable()?;
-        Ok(self.device.hip.synchronize()?)
+        self.after_wait(self.device.hip.synchronize())
     }
 
     pub fn flags(&self) -> u32 {

@@ -75,11 +75,11 @@ impl Event {
     }
 
     pub fn query(&self) -> Result {
-        self.hip.is_done()?.then_some(()).ok_or(Error::NotReady)
+        self.context.get()?.after_query(self.hip.is_done())
     }
 
     pub fn synchronize(&self) -> Result {
-        Ok(self.hip.synchronize()?)
+        self.context.get()?.after_wait(self.hip.synchronize())
     }
 
     pub fn milliseconds_since(&self, start: &Self) -> Result<f32> {

@@ -69,7 +69,11 @@ impl Function {
         }
         let compiled = self.profile()?.compiled;
         let addresses: Vec<_> = self.module.variables.iter().map(|v| v.address).collect();
-        let code_object = compiled.link(&addresses, None)?;
+        let context = self.module.context.get()?;
+        let block = compiled
+            .services()
+            .map(|_| context.runtime().block_address(&context));
+        let code_object = compiled.link(&addresses, block.transpose()?)?;
         let code = hip::Kernel::load(self.module.device.hip, code_object, compiled.symbol())?;
         log::info!("loaded the kernel {}", compiled.symbol().to_string_lossy());
         // If another thread was quicker, its copy is as good.

@@ -1,6 +1,7 @@
 //! Launching a kernel, with the checks that CUDA promises and HIP does not make.
 //!
-//! Once a function is loaded, this path allocates nothing and takes no exclusive lock.
+//! Once a function has run, and unless there is output to print, this path allocates nothing and
+//! takes no exclusive lock.
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -59,12 +60,11 @@ impl Launch<'_> {
         for reference in &function.module.references {
             reference.publish(stream.device)?;
         }
-        let resources = function.profile()?.compiled.resources();
+        let (compiled, context) = (function.profile()?.compiled, stream.context.get()?);
+        context.before_launch(compiled.services())?;
+        let resources = compiled.resources();
         if resources.dynamic_stack {
-            // HIP gives the larger of the frame and its limit, where we need their sum.
-            let stack_bytes = stream.context.get()?.stack_bytes();
-            let frame_bytes = resources.scratch_bytes as usize;
-            stream.device.reserve_stack(frame_bytes + stack_bytes)?;
+            context.reserve_stack(resources.scratch_bytes as usize)?;
         }
         // SAFETY: The arguments cover the parameters, and the stream is in the function's context.
         Ok(unsafe {

@@ -9,6 +9,7 @@ mod context_order;
 pub mod context_storage;
 pub mod device;
 pub mod device_attributes;
+pub mod device_runtime;
 pub mod driver;
 pub mod event;
 pub mod function;

@@ -39,6 +39,7 @@ pub enum Origin {
 impl Module {
     pub fn new(program: Arc<Program>, context: &Context, origin: Origin) -> Result<Arc<Self>> {
         let eager = Driver::get()?.settings.eager_loading;
+        context.runtime().flush();
         let variables = variable::instantiate(&program, context)?;
         let references = program.jit.variables().iter().zip(&variables);
         let references = references
@@ -108,6 +109,9 @@ impl Module {
     pub(super) fn retire(&self) -> Result {
         // After a fault nothing runs any more, so it is as safe to go on.
         let _ = self.device.hip.drain();
+        if let Ok(context) = self.context.get() {
+            context.runtime().flush();
+        }
         self.handle.remove()?;
         let functions = self.functions.iter().filter_map(OnceLock::get);
         functions.for_each(|function| drop(function.remove()));

@@ -9,6 +9,7 @@ use super::context::Context;
 use super::context_order::ContextOrder;
 use super::context_storage::ContextStorage;
 use super::device::Device;
+use super::device_runtime::DeviceRuntime;
 use super::event::Event;
 use super::function::Function;
 use super::handle::{Handle, Object};
@@ -34,6 +35,7 @@ pub(super) struct Remains {
     _streams: Vec<Arc<Stream>>,
     _order: ContextOrder,
     _allocations: Vec<Arc<Allocation>>,
+    runtime: Arc<DeviceRuntime>,
 }
 
 impl Remains {
@@ -54,6 +56,7 @@ impl Remains {
             _streams: Stream::registry().remove_where(|stream| stream.context == context),
             _order: owner.order.take(),
             _allocations: Allocation::unmap_all(context),
+            runtime: std::mem::take(&mut owner.runtime.write()),
         }
     }
 
@@ -61,5 +64,6 @@ impl Remains {
         self.storage.run_destructors(self.context);
         // After a fault nothing runs any more, so it is as safe to go on.
         let _ = self.device.hip.drain();
+        self.runtime.flush();
     }
 }

@@ -126,10 +126,10 @@ impl Stream {
     }
 
     pub fn query(&self) -> Result {
-        self.hip.is_done()?.then_some(()).ok_or(Error::NotReady)
+        self.context.get()?.after_query(self.hip.is_done())
     }
 
     pub fn synchronize(&self) -> Result {
-        Ok(self.hip.synchronize()?)
+        self.context.get()?.after_wait(self.hip.synchronize())
     }
 }

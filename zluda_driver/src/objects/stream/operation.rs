@@ -6,6 +6,8 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use cuda_sys::{CUDA_SUCCESS, CUresult};
+
 use super::{Signal, Stream};
 use crate::error::Result;
 use crate::objects::event::Event;
@@ -19,8 +21,9 @@ pub enum Operation<'a> {
     Launch(Launch<'a>),
     Copy(Memcpy),
     Fill(Memset),
-    /// Runs on one of HIP's threads, and must not panic. After a fault it never runs.
-    HostFunction(Arc<dyn Fn() + Send + Sync>),
+    /// Runs on one of HIP's threads, and must not panic. It is given the code of a fault that a
+    /// kernel has recorded. After a fault that stops HIP, it never runs.
+    HostFunction(Arc<dyn Fn(CUresult) + Send + Sync>),
     RecordEvent(Arc<Event>),
     WaitEvent(Arc<Event>),
     Allocate {
@@ -42,9 +45,15 @@ impl Stream {
             Operation::Fill(fill) => fill.run(self),
             Operation::HostFunction(function) => {
                 let function = function.clone();
-                Ok(self
-                    .hip
-                    .run_on_host(move || thread::run_host_function(&*function))?)
+                // Weak, because HIP's thread must not be the one to free its memory.
+                let runtime = Arc::downgrade(&self.context.get()?.runtime());
+                Ok(self.hip.run_on_host(move || {
+                    let fault = runtime
+                        .upgrade()
+                        .and_then(|runtime| runtime.collect().err());
+                    let status = fault.map_or(CUDA_SUCCESS, |fault| fault.code());
+                    thread::run_host_function(|| function(status));
+                })?)
             }
             Operation::Allocate {
                 pool,

@@ -1,0 +1,74 @@
+//! The C library's `stdout`, so that what kernels print keeps its place among the program's output.
+
+use std::ffi::{CStr, c_int, c_longlong, c_void};
+
+use libc::FILE;
+
+unsafe extern "C" {
+    static mut stdout: *mut FILE;
+    fn flockfile(file: *mut FILE);
+    fn funlockfile(file: *mut FILE);
+}
+
+/// An argument of `printf`.
+pub enum Printable<'a> {
+    Int(c_int),
+    LongLong(c_longlong),
+    Double(f64),
+    Pointer(usize),
+    String(&'a CStr),
+}
+
+/// Keeps other threads' output out until it is dropped, and then flushes.
+pub struct Stdout(*mut FILE);
+
+impl Stdout {
+    pub fn lock() -> Self {
+        // SAFETY: The C library keeps `stdout` a valid stream.
+        unsafe {
+            let file = stdout;
+            flockfile(file);
+            Self(file)
+        }
+    }
+
+    pub fn write(&mut self, text: &[u8]) {
+        // SAFETY: The stream is valid, and the range is the slice's.
+        unsafe { libc::fwrite(text.as_ptr().cast(), 1, text.len(), self.0) };
+    }
+
+    /// # Safety
+    ///
+    /// `format` must take exactly two `int`s and then a value of this type.
+    pub unsafe fn print(
+        &mut self,
+        format: &CStr,
+        width: c_int,
+        precision: c_int,
+        value: Printable,
+    ) {
+        macro_rules! fprintf {
+            ($value:expr) => {
+                // SAFETY: The caller vouches for the format.
+                unsafe { libc::fprintf(self.0, format.as_ptr(), width, precision, $value) }
+            };
+        }
+        match value {
+            Printable::Int(value) => fprintf!(value),
+            Printable::LongLong(value) => fprintf!(value),
+            Printable::Double(value) => fprintf!(value),
+            Printable::Pointer(value) => fprintf!(value as *const c_void),
+            Printable::String(value) => fprintf!(value.as_ptr()),
+        };
+    }
+}
+
+impl Drop for Stdout {
+    fn drop(&mut self) {
+        // SAFETY: This thread locked the stream.
+        unsafe {
+            libc::fflush(self.0);
+            funlockfile(self.0);
+        }
+    }
+}
