@@ -361,3 +361,19 @@ fn nested_extremes() {
     }
     check(forms);
 }
+
+/// The manual lists none of these, but ptxas takes them and their meaning is plain.
+#[test]
+fn unlisted_forms() {
+    check_since(
+        Target::Sm90,
+        [
+            arithmetic(
+                &["fma"],
+                &[&[".rz", ".rm", ".rp"], &["", ".relu"]],
+                (Bf16, 1),
+            ),
+            arithmetic(&["rcp"], &[ROUNDED, &[".ftz"]], (F64, 1)),
+        ],
+    );
+}

@@ -17,9 +17,9 @@ impl Target {
     /// The directives that open a module.
     pub fn header(self) -> String {
         let (version, name) = match self {
-            Self::Sm80 => ("8.1", "sm_80"),
-            Self::Sm86 => ("8.1", "sm_86"),
-            Self::Sm89 => ("8.1", "sm_89"),
+            Self::Sm80 => ("8.2", "sm_80"),
+            Self::Sm86 => ("8.2", "sm_86"),
+            Self::Sm89 => ("8.2", "sm_89"),
             Self::Sm90 => ("8.3", "sm_90"),
             Self::Sm100 => ("8.8", "sm_100"),
             Self::Sm120a => ("9.1", "sm_120a"),
@@ -97,11 +97,32 @@ impl Form {
         self.text.contains(".ftz")
     }
 
+    /// The opcode, rounding and floating-point types, on which a choice of denormal mode can rest.
+    pub fn kin(&self) -> Vec<&str> {
+        let name = self.text.split(' ').next().unwrap_or_default();
+        let matters = |word: &&str| {
+            let rounding =
+                ["rn", "rz", "rm", "rp", "approx", "full"].contains(&word.trim_end_matches('i'));
+            rounding || ["f16", "bf16", "f32", "f64"].contains(&word.trim_end_matches("x2"))
+        };
+        let mut words = name.split('.');
+        words
+            .next()
+            .into_iter()
+            .chain(words.filter(matters))
+            .collect()
+    }
+
     /// Whether it has an operand of type `.f32`, or of `.bf16`, which has the same range.
     pub fn has_f32(&self) -> bool {
         use Format::{Bf16, F32};
-        use Operand::{Float, Pair};
+        use Operand::{Between, Float, Pair};
         let mut operands = self.inputs.iter().chain(&self.outputs);
-        operands.any(|operand| matches!(operand, Float(F32 | Bf16) | Pair(F32 | Bf16)))
+        operands.any(|operand| {
+            matches!(
+                operand,
+                Float(F32 | Bf16) | Pair(F32 | Bf16) | Between(F32, ..)
+            )
+        })
     }
 }

@@ -16,6 +16,8 @@ pub use integer::*;
 pub use operand::Operand;
 pub use random::Random;
 
+use std::collections::BTreeMap;
+
 use kernel::{Inputs, Statement};
 
 /// LLVM's time for a block grows faster than its length.
@@ -53,26 +55,39 @@ fn check_with(forms: &[Form], rows: usize, samples: usize) {
     report(failures);
 }
 
-/// A compiler may pick a kernel's denormal mode from what it holds. So no kernel here mixes forms
-/// with and without `.ftz`, and then those that the mode bears on run again, outnumbered by the
-/// other kind.
+/// A compiler may pick a kernel's denormal mode from what it holds. So forms with and without
+/// `.ftz` first run apart, and then those that the mode bears on run outnumbered by the other kind.
+/// Where a kernel might flush, a form's only other company is its kin, lest another prevent that.
 fn run(statements: &[Statement], inputs: Inputs) -> Vec<String> {
     let mut failures = Vec::new();
     for flushing in [false, true] {
         let alike = statements.iter().filter(|s| s.form.flushes() == flushing);
         let alike: Vec<_> = alike.collect();
-        for batch in alike.chunks(STATEMENTS_PER_KERNEL) {
-            failures.extend(kernel::run(batch, inputs));
+        for batch in batches(&alike, flushing) {
+            failures.extend(kernel::run(&batch, inputs));
         }
         let sensitive: Vec<_> = alike.into_iter().filter(|s| s.form.has_f32()).collect();
-        for batch in sensitive.chunks(STATEMENTS_PER_KERNEL) {
+        for mut batch in batches(&sensitive, !flushing) {
             let majority = long_sum(!flushing, 2 * batch.len());
             let majority = Statement::new(&majority);
-            let mixed = kernel::run(&[batch, &[&majority]].concat(), inputs);
+            batch.push(&majority);
+            let mixed = kernel::run(&batch, inputs);
             failures.extend(mixed.into_iter().map(|text| text + " (in a mixed kernel)"));
         }
     }
     failures
+}
+
+fn batches<'a>(statements: &[&'a Statement<'a>], by_kin: bool) -> Vec<Vec<&'a Statement<'a>>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for &statement in statements {
+        let kin = (by_kin && statement.form.has_f32()).then(|| statement.form.kin());
+        groups.entry(kin).or_default().push(statement);
+    }
+    let batches = groups
+        .values()
+        .flat_map(|group| group.chunks(STATEMENTS_PER_KERNEL));
+    batches.map(Vec::from).collect()
 }
 
 /// Adds a value to zero `count` times.
