@@ -20,18 +20,19 @@ pub(super) fn decode<'a>(
     function: &mut BodyLowering<'_, 'a>,
     instruction: &ast::Instruction<'a>,
 ) -> Result<()> {
+    let is_settled = vocabulary::is_settled(instruction.opcode);
     let mut decoder = Decoder {
         modifiers: Modifiers::new(instruction)?,
         function,
         operands: instruction.operands,
         flush: None,
+        checks_kinds: is_settled,
     };
     let handler = instructions::handler(instruction.opcode);
     let outcome = handler.map(|handler| handler(&mut decoder));
     let unused: SmallVec<[&str; 4]> = decoder.modifiers.unused().collect();
 
-    let settled =
-        || vocabulary::is_settled(instruction.opcode) && !function.module.newer_than_manual;
+    let settled = is_settled && !function.module.newer_than_manual;
     let unknown = match outcome {
         Some(Err(Error::Unsupported(reason))) => {
             function.refuse(&reason.message);
@@ -39,7 +40,7 @@ pub(super) fn decode<'a>(
         }
         // With every modifier understood, the family's verdict stands.
         Some(outcome) if unused.is_empty() => return outcome,
-        Some(outcome) if settled() && unused.iter().all(|word| vocabulary::is_modifier(word)) => {
+        Some(outcome) if settled && unused.iter().all(|word| vocabulary::is_modifier(word)) => {
             outcome?;
             Some(format!(
                 "`.{}` does not go with the rest of this instruction",
@@ -76,6 +77,8 @@ pub(super) struct Decoder<'f, 'm, 'a> {
     pub operands: &'a [ast::Operand<'a>],
     /// Set by [`Self::take_ftz`].
     flush: Option<Type>,
+    /// Whether registers must be of the right kind, and not only of the right width.
+    pub checks_kinds: bool,
 }
 
 impl<'a> Decoder<'_, '_, 'a> {

@@ -36,9 +36,15 @@ impl<'a> Modifiers<'a> {
         if instruction.modifiers.len() > u64::BITS as usize {
             return Err(Error::invalid(instruction.span, "too many modifiers"));
         }
+        // ptxas lets this one be repeated.
+        let saturations = instruction
+            .modifiers
+            .iter()
+            .enumerate()
+            .filter(|(_, word)| **word == "sat");
         Ok(Self {
             words: instruction.modifiers,
-            taken: 0,
+            taken: saturations.skip(1).map(|(index, _)| 1 << index).sum(),
             span: instruction.span,
         })
     }

@@ -60,7 +60,17 @@ impl Decoder<'_, '_, '_> {
     ) -> Result<Operands> {
         let elements = self.elements(operand, count)?.into_iter();
         elements
-            .map(|(scalar, span)| self.read(scalar, ty, width, span))
+            .map(
+                |(scalar, span)| match (&scalar, Type::with_bits(ty.bits())) {
+                    // Among untyped registers, an integer gives the bits of a number.
+                    (Scalar::Constant(value), Some(bits))
+                        if count > 1 && value.integer().is_some() =>
+                    {
+                        self.read(scalar, bits, width, span)
+                    }
+                    _ => self.read(scalar, ty, width, span),
+                },
+            )
             .collect()
     }
 
@@ -200,6 +210,9 @@ impl Decoder<'_, '_, '_> {
             }
             Scalar::Constant(value) => constant::bits(value, ty, span).map(Operand::Immediate),
             Scalar::Address(Object { symbol, space, .. }, offset) => {
+                if is_short_address(ty, space) {
+                    return Err(self.unsupported(SHORT_ADDRESSES));
+                }
                 if !ty.holds_address_in(space) {
                     let message = format!("an address in `.{space}` cannot stand here");
                     return Err(Error::invalid(span, message));
@@ -235,10 +248,13 @@ impl Decoder<'_, '_, '_> {
     /// Checks a register against `ty`, and gives its type if that is wider.
     fn fit(&self, register: Register, ty: Type, width: Width, span: Span) -> Result<Option<Type>> {
         let held = self.type_of(register);
-        if held.serves_as(ty) {
+        let agrees = !self.checks_kinds || kinds_agree(held, ty);
+        if agrees && held.serves_as(ty) {
             Ok(None)
-        } else if width == Width::AtLeast && held.bits() > ty.bits() {
+        } else if agrees && width == Width::AtLeast && held.bits() > ty.bits() {
             Ok(Some(held))
+        } else if matches!(ty, Type::Pointer(space) if is_short_address(held, space)) {
+            Err(self.unsupported(SHORT_ADDRESSES))
         } else {
             let wanted = match ty {
                 Type::Pointer(_) => "an address".to_owned(),
@@ -255,6 +271,8 @@ impl Decoder<'_, '_, '_> {
             return Err(Error::invalid(span, format!("expected {count} values")));
         }
         if let OperandKind::Vector(elements) = operand.kind {
+            // ptxas lets the elements of a vector differ in kind.
+            self.checks_kinds = false;
             return elements
                 .iter()
                 .map(|element| Ok((self.scalar(element)?, element.span)))
@@ -380,6 +398,23 @@ impl Decoder<'_, '_, '_> {
     fn apply<const N: usize>(&mut self, op: Op, operands: [Operand; N]) -> Scalar {
         Scalar::Register(self.function.builder().values(op, operands)[0])
     }
+}
+
+/// Integers and floating-point numbers do not stand for each other. Untyped bits go with both.
+fn kinds_agree(held: Type, wanted: Type) -> bool {
+    use Type::{B8, B16, B32, B64, B128, Pointer};
+    let untyped = |ty| matches!(ty, B8 | B16 | B32 | B64 | B128 | Pointer(_));
+    let float = held.is_float() || wanted.is_float();
+    untyped(held) || untyped(wanted) || !float || held == wanted
+}
+
+const SHORT_ADDRESSES: &str = "32-bit addresses in `.const` and `.param` are not supported";
+
+/// These spaces are small on NVIDIA's GPUs, and part of global memory on AMD's.
+fn is_short_address(ty: Type, space: Space) -> bool {
+    use Type::{B16, B32, S16, S32, U16, U32};
+    matches!(ty, B16 | U16 | S16 | B32 | U32 | S32)
+        && matches!(space, Space::Const | Space::KernelParam)
 }
 
 /// Truncates or extends bits. Only a signed integer's sign is extended.

@@ -1,6 +1,10 @@
 //! The words of PTX, supported or not. They tell a misspelling, which fails the module, from a
 //! feature that we lack, which fails only the kernels that use it.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 /// The version of PTX that these lists are complete for.
 pub(super) const VERSION: (u32, u32) = (9, 1);
 
@@ -46,7 +50,8 @@ const SETTLED: &str = "\
     vavrg4 vmad vmax vmax2 vmax4 vmin vmin2 vmin4 vset vset2 vset4 vshl vshr vsub vsub2 vsub4 xor";
 
 pub(super) fn is_settled(opcode: &str) -> bool {
-    SETTLED.split_whitespace().any(|word| word == opcode)
+    static SET: LazyLock<FxHashSet<&str>> = LazyLock::new(|| SETTLED.split_whitespace().collect());
+    SET.contains(opcode)
 }
 
 pub(super) fn is_opcode(word: &str) -> bool {

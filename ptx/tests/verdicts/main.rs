@@ -1,14 +1,21 @@
-//! Holds what we accept and refuse against `ptxas`, over the instructions that `forms.txt` generates.
+//! Holds what we accept and refuse against `ptxas`, over the instructions that the two lists generate.
 
 mod patterns;
 
-use std::{collections::BTreeSet, env, fs, path::Path, process::Command};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    env, fs,
+    path::Path,
+    process::Command,
+    thread,
+};
 
 use ptx::{Error, ir::Op};
 
 /// One line, so that the instructions start on the second. This target has every form.
 const HEADER: &str = ".version 9.1 .target sm_100a .address_size 64 .entry k() { .reg .pred %p; \
-    .reg .b8 %b; .reg .b16 %h; .reg .b32 %r; .reg .b64 %d; .reg .b128 %q;";
+    .reg .b8 %b; .reg .b16 %h; .reg .b32 %r; .reg .b64 %d; .reg .b128 %q; .reg .u16 %k; \
+    .reg .u32 %u; .reg .s64 %s; .reg .f16 %e; .reg .f16x2 %x; .reg .f32 %f; .reg .f64 %g;";
 
 /// An instruction that has all the words of one entry may be refused as unsupported.
 const UNSUPPORTED: &[&[&str]] = &[
@@ -20,7 +27,7 @@ const UNSUPPORTED: &[&[&str]] = &[
     &["madc", "sat"],
 ];
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Verdict {
     Accepted,
     Unsupported,
@@ -61,7 +68,8 @@ fn ours(instruction: &str) -> Verdict {
 /// `ptxas` reports the errors of one phase at a time, so it is asked until it has none.
 fn valid_among(mut instructions: Vec<&str>) -> Vec<&str> {
     let ptxas = env::var_os("PTXAS").expect("PTXAS has the path of ptxas");
-    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("verdicts.ptx");
+    let name = format!("{}.ptx", thread::current().name().unwrap_or("verdicts"));
+    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     while !instructions.is_empty() {
         fs::write(&file, module(&instructions)).unwrap();
         let mut command = Command::new(&ptxas);
@@ -91,31 +99,56 @@ fn valid_among(mut instructions: Vec<&str>) -> Vec<&str> {
     instructions
 }
 
-#[test]
-#[ignore = "needs ptxas: run `cargo xtask compat verdicts`"]
-fn as_ptxas_judges() {
-    let all = patterns::instructions(include_str!("forms.txt"));
+/// Each instruction of `patterns`, with our verdict and whether `ptxas` takes it.
+fn judge(patterns: &str) -> Vec<(String, Verdict, bool)> {
+    let all = patterns::instructions(patterns);
     let all: Vec<_> = all.iter().map(String::as_str).collect();
     let batches = all.chunks(4000).map(|batch| valid_among(batch.into()));
     let valid: BTreeSet<_> = batches.flatten().collect();
     assert!(!valid.is_empty(), "ptxas accepts nothing");
+    let verdicts = |text: &&str| (text.to_string(), ours(text), valid.contains(text));
+    all.iter().map(verdicts).collect()
+}
 
-    let (mut differences, mut left_out) = (Vec::new(), 0);
-    for instruction in &all {
-        let has = |word: &&str| instruction.split(['.', ' ']).any(|found| found == *word);
-        let excused = UNSUPPORTED.iter().any(|words| words.iter().all(has));
-        match (ours(instruction), valid.contains(instruction)) {
-            (Verdict::Accepted, true) | (Verdict::Invalid, false) => {}
-            (Verdict::Unsupported, valid) if excused => left_out += usize::from(valid),
-            (verdict, valid) => {
-                differences.push(format!("{instruction}: {verdict:?}, valid: {valid}"))
-            }
+/// Fails on each difference that is not `excused`, and prints how often each outcome occurs.
+fn compare(patterns: &str, excused: impl Fn(&str, Verdict, bool) -> bool) {
+    let (mut differences, mut counts) = (Vec::new(), BTreeMap::<_, usize>::new());
+    for (instruction, verdict, valid) in judge(patterns) {
+        let outcome = format!("{verdict:?}, {}", if valid { "valid" } else { "not valid" });
+        let agreed = if valid {
+            Verdict::Accepted
+        } else {
+            Verdict::Invalid
+        };
+        if verdict != agreed && !excused(&instruction, verdict, valid) {
+            differences.push(format!("{instruction}: {outcome}"));
         }
+        *counts.entry(outcome).or_default() += 1;
     }
-    println!(
-        "{} instructions, {} valid, {left_out} of those unsupported",
-        all.len(),
-        valid.len()
-    );
+    println!("{counts:?}");
     assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+#[test]
+#[ignore = "needs ptxas: run `cargo xtask compat verdicts`"]
+fn modifiers_and_types() {
+    compare(include_str!("forms.txt"), |instruction, verdict, _| {
+        let has = |word: &&str| instruction.split(['.', ' ']).any(|found| found == *word);
+        verdict == Verdict::Unsupported && UNSUPPORTED.iter().any(|words| words.iter().all(has))
+    });
+}
+
+/// We take some operands of the right width that `ptxas` does not, whose meaning is plain. It takes
+/// a few that have none.
+#[test]
+#[ignore = "needs ptxas: run `cargo xtask compat verdicts`"]
+fn operands() {
+    compare(include_str!("operands.txt"), |text, verdict, valid| {
+        let pair_as_predicate = text.contains(".pred") && text.contains("%x");
+        let misfit_element = text.contains("{1.5, ") || text == "mov.b64 %d, {1, %h}";
+        match valid {
+            true => pair_as_predicate || misfit_element,
+            false => verdict == Verdict::Accepted,
+        }
+    });
 }

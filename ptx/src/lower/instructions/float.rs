@@ -206,13 +206,13 @@ pub fn sqrt(d: &mut Decoder) -> Result<()> {
 
 pub fn rsqrt(d: &mut Decoder) -> Result<()> {
     let ty = d.modifiers.ty(&[F32, F64])?;
-    require_approx(d)?;
+    d.modifiers.require_flag("approx")?;
     approximate(d, Approximation::Rsqrt, ty)
 }
 
 /// `halves` are the 16-bit types that the instruction has beside `.f32`.
 pub fn transcendental(d: &mut Decoder, function: Approximation, halves: &[Type]) -> Result<()> {
-    require_approx(d)?;
+    d.modifiers.require_flag("approx")?;
     let flushes = function != Approximation::Tanh;
     if d.modifiers.take_among(&[F32]).is_some() {
         return match flushes {
@@ -239,13 +239,6 @@ pub fn transcendental(d: &mut Decoder, function: Approximation, halves: &[Type])
         );
         b.value(Op::Convert(Conversion::resize(ty, F32)), [result])
     })
-}
-
-fn require_approx(d: &mut Decoder) -> Result<()> {
-    let present = d.modifiers.flag("approx");
-    present
-        .then_some(())
-        .ok_or_else(|| d.modifiers.missing("`.approx`"))
 }
 
 fn subnormals(d: &mut Decoder, ty: Type) -> Subnormals {

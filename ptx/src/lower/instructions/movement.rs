@@ -6,7 +6,7 @@ use super::{Decoder, memory};
 use crate::{
     Result,
     ir::{
-        Op, Operands, Space,
+        Conversion, Op, Operands, Space,
         Type::{self, *},
     },
     lower::operands::Width,
@@ -45,10 +45,7 @@ pub fn mov(d: &mut Decoder) -> Result<()> {
     {
         return Err(d.invalid("this instruction has no result"));
     }
-    // Old code reads `%tid.x` and the like as 16 bits.
-    let legacy = ty.bits() == 16 && matches!(source.kind, OperandKind::Component { .. });
-    let width = if legacy { Width::AtLeast } else { Width::Exact };
-    let sources = d.vector_source(source, source_type, sources, width)?;
+    let sources = d.vector_source(source, source_type, sources, Width::Exact)?;
     let results = d.vector_destination(result, result_type, results, Width::Exact)?;
     d.builder()
         .push(op, results.iter().map(|result| result.register), sources);
@@ -86,7 +83,14 @@ pub fn cvta(d: &mut Decoder) -> Result<()> {
 
 pub fn isspacep(d: &mut Decoder) -> Result<()> {
     let space = window(d)?;
-    d.plain(Op::PointsInto(space))
+    let [_, address] = d.exactly()?;
+    if d.register_type(address).is_none_or(|ty| ty.bits() != 32) {
+        return d.plain(Op::PointsInto(space));
+    }
+    d.computed(Pred, &[U32], |b, x| {
+        let address = b.value(Op::Convert(Conversion::resize(U64, U32)), [x[0]]);
+        b.value(Op::PointsInto(space), [address])
+    })
 }
 
 /// A space that generic addresses can point into.

@@ -68,18 +68,19 @@ fn tf32(d: &mut Decoder) -> Result<()> {
 }
 
 fn encode(d: &mut Decoder, format: &str, pair: Type) -> Result<()> {
-    let finite = d.modifiers.flag("satfinite");
     let (halves, options) = if format == SCALE {
         let rounding = require_rounding(d, &[Rounding::Zero, Rounding::Up])?;
         (
             &[BF16][..],
-            vec![flag(rounding == Rounding::Up), flag(finite)],
+            vec![
+                flag(rounding == Rounding::Up),
+                flag(d.modifiers.flag("satfinite")),
+            ],
         )
-    } else if finite {
+    } else {
+        d.modifiers.require_flag("satfinite")?;
         require_rounding(d, &[Rounding::Nearest])?;
         (HALVES, vec![flag(d.modifiers.flag("relu"))])
-    } else {
-        return Err(d.modifiers.missing("`.satfinite`"));
     };
     let from = d.modifiers.shape(&[F32], halves)?;
     let sources = if from.paired { &[B32][..] } else { &[F32; 2] };
