@@ -133,7 +133,11 @@ fn check_accesses(form: &str, orders: &[&'static str], own: &str) {
         }
     }
     check(&cases, |code, &(order, scope, space, waits)| {
-        let named = |line: &&str| line.contains(OWN) && own.split('|').any(|it| line.contains(it));
+        // The one generic access has its offset added in.
+        let named = |line: &&str| {
+            (line.contains(OWN) || line.contains("flat_"))
+                && own.split('|').any(|it| line.contains(it))
+        };
         let accesses = || (0..code.lines.len()).filter(|&line| named(&code.lines[line]));
         code.expect(accesses().count() > 0, own);
         let (first, last) = (accesses().next().unwrap(), accesses().next_back().unwrap());
