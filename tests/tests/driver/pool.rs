@@ -146,7 +146,10 @@ fn a_full_pool_refuses_until_something_is_freed() -> Result {
     let second = take(pool, 64 * MIB, fast);
     ok!(cuMemsetD32Async(second, 2, 1, fast));
     ok!(cuMemFreeAsync(second, fast));
-    ok!(cuMemFreeAsync(take(pool, MIB, fast), fast));
+    // The limit is on what the program asks for, however the pool was used before.
+    for address in [60, 4].map(|size| take(pool, size * MIB, fast)) {
+        ok!(cuMemFreeAsync(address, fast));
+    }
     ok!(cuCtxSynchronize());
     assert_eq!(read_u32(result), 1);
     code!(cuMemPoolDestroy(pool)).check()

@@ -20,7 +20,7 @@ pub use release::release_surplus;
 use super::{Allocation, Location, MemoryKind, Owner, Source, obtain_memory};
 use crate::error::{Error, Result, require};
 use crate::hip;
-use crate::objects::device::Device;
+use crate::objects::device::{ALIGNMENT, Device};
 use crate::objects::driver::Driver;
 use crate::objects::handle::{Handle, Object, object};
 use crate::objects::stream::Stream;
@@ -181,10 +181,15 @@ impl Pool {
         Ok(Allocation::insert(owner, self.class.kind(), size, block.memory, source).address())
     }
 
-    /// The smallest `acceptable` block that wastes at most half of itself.
+    /// The smallest `acceptable` block that wastes little. Under a limit, it may waste nothing.
     fn take(&self, size: usize, acceptable: impl Fn(&Block) -> bool) -> Option<(usize, Block)> {
+        let waste = if self.max_size == 0 {
+            size / 8 + ALIGNMENT
+        } else {
+            0
+        };
         let blocks = &mut self.state.lock().blocks;
-        let fitting = blocks.range((size, 0)..=(size.saturating_mul(2), u64::MAX));
+        let fitting = blocks.range((size, 0)..=(size.saturating_add(waste), u64::MAX));
         let key = *fitting
             .take(CANDIDATES)
             .find(|(_, block)| acceptable(block))?
