@@ -136,27 +136,6 @@ fn limits_and_preferences_are_read_back() -> Result {
     Ok(())
 }
 
-#[test]
-fn threads_create_use_and_destroy_contexts_side_by_side() {
-    let cycle = |value: u32| -> Result {
-        let context = Context::new()?;
-        let buffer = context.upload(&[0_u32])?;
-        let store = kernels(&context)?.function("store")?;
-        store.launch(Shape::linear(1, 1), &[&value, &buffer])?;
-        assert_eq!(buffer.download::<u32>()?, [value]);
-        Ok(())
-    };
-    std::thread::scope(|scope| {
-        for thread in 0..8 {
-            scope.spawn(move || {
-                (0..3)
-                    .try_for_each(|round| cycle(10 * thread + round))
-                    .unwrap()
-            });
-        }
-    });
-}
-
 mod zluda {
     use super::*;
 

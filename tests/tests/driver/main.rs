@@ -12,6 +12,7 @@ mod context_events;
 mod copy;
 mod device;
 mod device_runtime;
+mod endurance;
 mod event;
 mod exit;
 mod export_tables;
