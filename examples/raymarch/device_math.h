@@ -10,6 +10,13 @@
 
 using vec3 = float __attribute__((ext_vector_type(3)));
 
+// For tables. clang 22 leaves a vec3's padding out of the initialisers that it writes in PTX.
+struct stored_vec3 {
+  float x, y, z;
+
+  DEVICE_INLINE operator vec3() const { return {x, y, z}; }
+};
+
 template <typename T> DEVICE_INLINE T min(T a, T b) { return __builtin_elementwise_min(a, b); }
 template <typename T> DEVICE_INLINE T max(T a, T b) { return __builtin_elementwise_max(a, b); }
 template <typename T> DEVICE_INLINE T abs(T a) { return __builtin_elementwise_abs(a); }

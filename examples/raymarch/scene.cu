@@ -8,8 +8,7 @@ namespace {
 enum Shape { kFloor, kSponge, kRing, kBall, kNothing };
 
 struct Material {
-  vec3 colour;
-  vec3 reflectance;
+  stored_vec3 colour, reflectance;
 };
 
 __constant__ Material materials[] = {
@@ -51,7 +50,7 @@ DEVICE_INLINE float ball(vec3 p) { return length(p - vec3{2.25f, 0.75f, -0.5f}) 
 DEVICE_INLINE float shapes(vec3 p) { return min(sponge(p), min(ring(p), ball(p))); }
 
 DEVICE_INLINE vec3 normal_at(vec3 p) {
-  constexpr vec3 corners[] = {{1, -1, -1}, {-1, -1, 1}, {-1, 1, -1}, {1, 1, 1}};
+  constexpr stored_vec3 corners[] = {{1, -1, -1}, {-1, -1, 1}, {-1, 1, -1}, {1, 1, 1}};
   vec3 gradient = 0;
   for (vec3 corner : corners) gradient += corner * shapes(p + corner * kTouching);
   return normalize(gradient);
@@ -133,14 +132,14 @@ DEVICE_INLINE vec3 radiance(Ray ray) {
     vec3 p = ray.at(hit.distance);
     vec3 normal = hit.shape == kFloor ? vec3{0, 1, 0} : normal_at(p);
     p += normal * (4 * kTouching);
-    Material material = materials[hit.shape];
-    if (hit.shape == kFloor && (int(floor(p.x)) ^ int(floor(p.z))) & 1) material.colour *= 0.12f;
+    vec3 colour = materials[hit.shape].colour;
+    if (hit.shape == kFloor && (int(floor(p.x)) ^ int(floor(p.z))) & 1) colour *= 0.12f;
 
     vec3 light = vec3{0.28f, 0.36f, 0.52f} * sky_visible(p, normal);
     if (float facing = dot(normal, kSun); facing > 0) light += kSunlight * facing * sun_visible(p);
-    sum += weight * material.colour * light;
+    sum += weight * colour * light;
 
-    weight *= material.reflectance;
+    weight *= vec3(materials[hit.shape].reflectance);
     ray = {p, reflect(ray.direction, normal)};
   }
   return sum;
