@@ -36,6 +36,13 @@ pub fn pass_names(level: OptLevel) -> Vec<&'static str> {
 }
 
 impl Module {
+    /// Takes a kernel through our passes, which find all that is unsupported, but not through LLVM.
+    pub fn check(&self, kernel: usize) -> Result<(), Error> {
+        let pipeline = Pipeline::new(OptLevel::Full);
+        self.prepare(&[self.kernel(kernel)?.id], &pipeline)
+            .map(drop)
+    }
+
     /// Gives text, except for a code object.
     pub fn compile_offline(&self, request: &Request) -> Result<Vec<u8>, Error> {
         let Request {

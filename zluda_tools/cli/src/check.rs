@@ -7,8 +7,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::Result;
-use llvm_zluda::Target;
+use anyhow::{Result, bail};
 use rayon::prelude::*;
 
 use crate::input::{InputFile, InputModule, TargetArgument, link_label};
@@ -23,6 +22,12 @@ pub struct Arguments {
     link: bool,
     #[command(flatten)]
     target: TargetArgument,
+    /// Check only this kernel; may be repeated
+    #[arg(long = "kernel", value_name = "NAME")]
+    kernels: Vec<String>,
+    /// Stop before LLVM: far quicker, but blind to the GPU's limits
+    #[arg(long)]
+    front_end: bool,
 }
 
 struct KernelOutcome {
@@ -33,10 +38,9 @@ struct KernelOutcome {
 type ModuleOutcome = Result<Vec<KernelOutcome>, zluda_jit::Error>;
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
-    let target = arguments.target.target;
     let mut report = Report::new(out);
     for (path, file) in inputs(arguments) {
-        match file.and_then(|file| check_file(&file, target)) {
+        match file.and_then(|file| check_file(&file, arguments)) {
             Ok(modules) => {
                 for (label, outcome) in &modules {
                     report.module(label, outcome)?;
@@ -45,7 +49,15 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
             Err(error) => report.unusable(path.display(), format!("{error:#}"))?,
         }
     }
-    Ok(report.finish(target)?)
+    if let Some(name) = arguments
+        .kernels
+        .iter()
+        .find(|name| !report.seen.contains(*name))
+        && report.unusable == 0
+    {
+        bail!("no module has `{name}`");
+    }
+    Ok(report.finish(arguments)?)
 }
 
 /// Reads each file only when its turn comes.
@@ -59,24 +71,30 @@ fn inputs(
     })
 }
 
-fn check_file(file: &InputFile, target: &'static Target) -> Result<Vec<(String, ModuleOutcome)>> {
+fn check_file(file: &InputFile, arguments: &Arguments) -> Result<Vec<(String, ModuleOutcome)>> {
     let modules = file.modules()?.into_par_iter();
     Ok(modules
-        .map(|module| (module.label.clone(), check_module(&module, target)))
+        .map(|module| (module.label.clone(), check_module(&module, arguments)))
         .collect())
 }
 
-fn check_module(module: &InputModule, target: &'static Target) -> ModuleOutcome {
+fn check_module(module: &InputModule, arguments: &Arguments) -> ModuleOutcome {
     let module = module.load()?;
     // Nothing runs, so any addresses will do.
     let addresses = vec![0; module.variables().len()];
+    let check = |index| match arguments.front_end {
+        true => module.check(index),
+        false => module
+            .compile(index, arguments.target.target)?
+            .link(&addresses, Some(0))
+            .map(drop),
+    };
+    let is_wanted = |name| arguments.kernels.is_empty() || arguments.kernels.contains(name);
     let kernels = module.kernels().par_iter().enumerate();
+    let kernels = kernels.filter(|(_, kernel)| is_wanted(&kernel.name));
     let outcomes = kernels.map(|(index, kernel)| KernelOutcome {
         name: kernel.name.clone(),
-        result: module
-            .compile(index, target)
-            .and_then(|compiled| compiled.link(&addresses, Some(0)))
-            .map(drop),
+        result: check(index),
     });
     Ok(outcomes.collect())
 }
@@ -84,7 +102,7 @@ fn check_module(module: &InputModule, target: &'static Target) -> ModuleOutcome 
 /// Prints outcomes and counts them.
 struct Report<W> {
     out: W,
-    kernels: usize,
+    seen: Vec<String>,
     compiled: usize,
     /// Files and modules whose kernels could not even be listed.
     unusable: usize,
@@ -94,7 +112,7 @@ impl<W: Write> Report<W> {
     fn new(out: W) -> Self {
         Self {
             out,
-            kernels: 0,
+            seen: Vec::new(),
             compiled: 0,
             unusable: 0,
         }
@@ -107,7 +125,7 @@ impl<W: Write> Report<W> {
         };
         writeln!(self.out, "{label}")?;
         for KernelOutcome { name, result } in kernels {
-            self.kernels += 1;
+            self.seen.push(name.clone());
             match result {
                 Ok(()) => {
                     self.compiled += 1;
@@ -134,13 +152,13 @@ impl<W: Write> Report<W> {
             .try_for_each(|line| writeln!(self.out, "          {line}"))
     }
 
-    fn finish(mut self, target: &Target) -> io::Result<ExitCode> {
-        let (compiled, kernels) = (self.compiled, self.kernels);
-        write!(
-            self.out,
-            "{compiled} of {kernels} kernels compile for {}",
-            target.name
-        )?;
+    fn finish(mut self, arguments: &Arguments) -> io::Result<ExitCode> {
+        let (compiled, kernels) = (self.compiled, self.seen.len());
+        write!(self.out, "{compiled} of {kernels} kernels ")?;
+        match arguments.front_end {
+            true => write!(self.out, "pass the front end")?,
+            false => write!(self.out, "compile for {}", arguments.target.target.name)?,
+        }
         match self.unusable {
             0 => writeln!(self.out)?,
             1 => writeln!(self.out, "; 1 module does not load")?,

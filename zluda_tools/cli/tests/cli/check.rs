@@ -85,6 +85,32 @@ fn a_file_that_does_not_load_is_a_failure_and_stops_nothing() {
 }
 
 #[test]
+fn the_front_end_finds_what_is_unsupported_but_not_what_is_too_large() {
+    let report = Workplace::new()
+        .zluda("check --front-end mixed.ptx")
+        .ended_with(1)
+        .stdout;
+    let summary = "2 of 3 kernels pass the front end";
+    assert_says(
+        &report,
+        &["FAILED  needs_hopper", "ok      too_much_shared", summary],
+    );
+}
+
+#[test]
+fn looks_only_at_the_kernels_that_are_named() {
+    let place = Workplace::new();
+    assert_eq!(
+        place.zluda("check --kernel fine mixed.ptx").succeeded(),
+        "mixed.ptx\n  ok      fine\n1 of 1 kernels compile for gfx1100\n"
+    );
+    let misspelt = place
+        .zluda("check --kernel fine --kernel fien mixed.ptx")
+        .ended_with(1);
+    assert_says(&misspelt.stderr, &["no module has `fien`"]);
+}
+
+#[test]
 fn needs_a_file() {
     Workplace::new().zluda("check").ended_with(2);
 }
