@@ -27,20 +27,28 @@ pub struct Profile {
     dev: bool,
 }
 
+impl Profile {
+    /// Gives the folder in which cargo has put the packages' files.
+    pub fn build(self, packages: &[&str]) -> Result<PathBuf> {
+        system::for_building()?;
+        let (name, built) = match self.dev {
+            true => ("dev", workspace::target()?.join("debug")),
+            false => ("release", workspace::target()?.join("release")),
+        };
+        announce(format!("Building with the {name} profile"));
+        let packages = packages.iter().flat_map(|package| ["--package", package]);
+        let mut cargo = workspace::cargo(&["build", "--profile", name]);
+        cargo.args(packages).run()?;
+        Ok(built)
+    }
+}
+
 /// A freshly built `target/dist`.
 pub struct Dist(PathBuf);
 
 impl Dist {
     pub fn build(profile: Profile) -> Result<Self> {
-        system::for_building()?;
-        let (name, built) = match profile.dev {
-            true => ("dev", workspace::target()?.join("debug")),
-            false => ("release", workspace::target()?.join("release")),
-        };
-        announce(format!("Building with the {name} profile"));
-        let packages = PACKAGES.iter().flat_map(|package| ["--package", package]);
-        let mut cargo = workspace::cargo(&["build", "--profile", name]);
-        cargo.args(packages).run()?;
+        let built = profile.build(&PACKAGES)?;
 
         // New files, so that a program which still runs keeps the old ones intact.
         let dist = Self(workspace::clean_output_folder("dist")?);

@@ -2,11 +2,11 @@
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
@@ -29,6 +29,9 @@ pub trait Run {
 
     /// Runs a program that may hang. Its output stays in `LOG.stdout` and `LOG.stderr`.
     fn run_logged(&mut self, log: &Path, limit: Duration) -> Result<Printed>;
+
+    /// As [`Self::run_logged`], but gives any status, or none if the program had to be ended.
+    fn status_logged(&mut self, log: &Path, limit: Duration) -> Result<Option<ExitStatus>>;
 
     /// Whether the program exists and succeeds. Shows nothing.
     fn succeeds(&mut self) -> bool {
@@ -58,33 +61,40 @@ impl Run for Command {
     }
 
     fn run_logged(&mut self, log: &Path, limit: Duration) -> Result<Printed> {
-        let [stdout, stderr] = ["stdout", "stderr"].map(|name| log.with_added_extension(name));
-        self.stdin(Stdio::null());
-        self.stdout(File::create(&stdout)?);
-        self.stderr(File::create(&stderr)?);
-        let mut child = self.spawn().with_context(|| cannot_start(self))?;
-
-        let deadline = Instant::now() + limit;
-        let status = loop {
-            match child.try_wait()? {
-                Some(status) => break status,
-                None if Instant::now() < deadline => thread::sleep(POLL_INTERVAL),
-                None => {
-                    child.kill()?;
-                    child.wait()?;
-                    bail!("`{}` did not end within {limit:?}", self.line());
-                }
-            }
+        let status = self.status_logged(log, limit)?;
+        let status =
+            status.with_context(|| format!("`{}` did not end within {limit:?}", self.line()))?;
+        let text = |name| {
+            fs::read(log.with_added_extension(name))
+                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
         };
-
-        let text = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        let (stdout, stderr) = (text(stdout)?, text(stderr)?);
+        let (stdout, stderr) = (text("stdout")?, text("stderr")?);
         ensure!(
             status.success(),
             "`{}` failed ({status})\n{stderr}",
             self.line()
         );
         Ok(Printed { stdout, stderr })
+    }
+
+    fn status_logged(&mut self, log: &Path, limit: Duration) -> Result<Option<ExitStatus>> {
+        self.stdin(Stdio::null());
+        self.stdout(File::create(log.with_added_extension("stdout"))?);
+        self.stderr(File::create(log.with_added_extension("stderr"))?);
+        let mut child = self.spawn().with_context(|| cannot_start(self))?;
+
+        let deadline = Instant::now() + limit;
+        loop {
+            match child.try_wait()? {
+                Some(status) => return Ok(Some(status)),
+                None if Instant::now() < deadline => thread::sleep(POLL_INTERVAL),
+                None => {
+                    child.kill()?;
+                    child.wait()?;
+                    return Ok(None);
+                }
+            }
+        }
     }
 
     fn line(&self) -> String {

@@ -1,34 +1,49 @@
-//! Running a compiler only when its output is out of date.
+//! Running a tool only when its output is out of date.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::{fs, io};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::process::Run;
 
-/// Runs `command -o OUTPUT`, unless the same command has made `output` since `inputs` last changed.
+/// Runs `command -o OUTPUT`, unless the same command has made `output` from the same `inputs`.
 pub fn make(output: &Path, inputs: &[&Path], command: &mut Command) -> Result<()> {
     let line = command.arg("-o").arg(output).line();
-    let stamp = output.with_added_extension("command");
-    if !is_fresh(output, inputs, &stamp, &line).unwrap_or(false) {
-        // An interrupted command must not leave an output that looks finished.
-        fs::write(&stamp, "")?;
-        command.read()?;
-        fs::write(&stamp, line)?;
-    }
-    Ok(())
+    unless_fresh(output, inputs, &line, || command.read().map(drop))
 }
 
-fn is_fresh(output: &Path, inputs: &[&Path], stamp: &Path, line: &str) -> io::Result<bool> {
-    let made = output.metadata()?.modified()?;
+/// As [`make`], for a command that writes files into the folder in which it runs.
+pub fn fill(folder: &Path, inputs: &[&Path], command: &mut Command) -> Result<()> {
+    unless_fresh(folder, inputs, &command.line(), || {
+        fs::remove_dir_all(folder)?;
+        fs::create_dir(folder)?;
+        command.current_dir(folder).read().map(drop)
+    })
+}
+
+/// Calls `build`, unless it has made `output` by the same `recipe` since `inputs` last changed.
+pub fn unless_fresh(
+    output: &Path,
+    inputs: &[&Path],
+    recipe: &str,
+    build: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let mut state = recipe.to_owned();
     for input in inputs {
-        if input.metadata()?.modified()? > made {
-            return Ok(false);
-        }
+        let modified = input.metadata().and_then(|it| it.modified());
+        let modified = modified.with_context(|| format!("cannot find {}", input.display()))?;
+        state += &format!("\n{modified:?}");
     }
-    Ok(fs::read_to_string(stamp)? == line)
+    let stamp = output.with_added_extension("command");
+    if !(output.exists() && fs::read_to_string(&stamp).is_ok_and(|last| last == state)) {
+        // An interrupted command must not leave an output that looks finished.
+        fs::write(&stamp, "")?;
+        build()?;
+        fs::write(&stamp, state)?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -32,13 +32,14 @@ pub fn clean_output_folder(name: impl AsRef<Path>) -> Result<PathBuf> {
     output_folder(name)
 }
 
-/// The files with this extension in a folder of the repository, in order.
-pub fn files(folder: &str, extension: &str) -> Result<Vec<PathBuf>> {
+/// The files with this extension in a folder, in order. A relative path starts at the root.
+pub fn files(folder: impl AsRef<Path>, extension: &str) -> Result<Vec<PathBuf>> {
+    let folder = folder.as_ref();
     let list = || -> io::Result<Vec<PathBuf>> {
         let entries = fs::read_dir(root().join(folder))?;
         entries.map(|entry| Ok(entry?.path())).collect()
     };
-    let mut files = list().with_context(|| format!("cannot list {folder}"))?;
+    let mut files = list().with_context(|| format!("cannot list {}", folder.display()))?;
     files.retain(|file| file.extension().is_some_and(|it| it == extension));
     files.sort();
     Ok(files)

@@ -15,13 +15,13 @@ const VARIANTS: [(&str, &[&str]); 3] = [
 
 pub fn run() -> Result<()> {
     let toolkit = CUDA_13.install()?;
-    let source = workspace::root().join("tests/bench/thrust.cu");
+    let source = workspace::root().join("tests/corpus/thrust.cu");
     let folder = workspace::output_folder("bench")?;
     let mut bench =
         workspace::cargo(&["bench", "--package", "ptx_parser", "--bench", "throughput"]);
     bench.arg("--");
 
-    announce("Compiling tests/bench/thrust.cu to PTX");
+    announce("Compiling tests/corpus/thrust.cu to PTX");
     for (name, flags) in VARIANTS {
         let ptx = folder.join(name);
         let mut nvcc = toolkit.nvcc();

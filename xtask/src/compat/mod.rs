@@ -1,5 +1,6 @@
 //! `cargo xtask compat`: suites that hold us against outside software, one file each.
 
+mod corpus;
 mod grammar;
 mod hip;
 pub mod nvcc;
@@ -19,6 +20,9 @@ pub struct Options {
     /// Run a sample of each long suite
     #[arg(long)]
     quick: bool,
+    /// Run only the cases with this text in their names
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
     #[command(flatten)]
     profile: Profile,
 }
@@ -33,6 +37,8 @@ enum Suite {
     Nvcc,
     /// Generated instructions, which we must accept and refuse as ptxas does
     Verdicts,
+    /// The PTX of Thrust, CUB, cuRAND, llama.cpp, Numba, Triton, Warp and nvcc, compiled by us
+    Corpus,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -40,13 +46,14 @@ pub fn run(options: &Options) -> Result<()> {
         [] => Suite::value_variants(),
         chosen => chosen,
     };
-    let mut report = Report::default();
+    let mut report = Report::new(options.only.clone().unwrap_or_default());
     for suite in suites {
         let result = match suite {
             Suite::Grammar => grammar::run(&mut report),
             Suite::Hip => hip::run(options, &mut report),
             Suite::Nvcc => nvcc::run(options, &mut report),
             Suite::Verdicts => verdicts::run(&mut report),
+            Suite::Corpus => corpus::run(options, &mut report),
         };
         report.setup(result);
     }

@@ -5,15 +5,31 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-#[derive(Default)]
 pub struct Report {
+    /// Cases without this in their names are left out.
+    filter: String,
     passed: usize,
     failed: usize,
 }
 
 impl Report {
+    pub fn new(filter: String) -> Self {
+        Self {
+            filter,
+            passed: 0,
+            failed: 0,
+        }
+    }
+
+    pub fn wants(&self, name: &str) -> bool {
+        name.contains(&self.filter)
+    }
+
     /// Runs one case. Its failure is counted, and does not stop the suite.
     pub fn case(&mut self, name: &str, case: impl FnOnce() -> Result<()>) {
+        if !self.wants(name) {
+            return;
+        }
         print!("{name:<48} ");
         // Only the display of progress depends on this.
         io::stdout().flush().ok();
@@ -37,6 +53,7 @@ impl Report {
     pub fn finish(self) -> Result<()> {
         println!("\n{} passed, {} failed", self.passed, self.failed);
         ensure!(self.failed == 0, "some cases failed");
+        ensure!(self.passed > 0, "no case was run");
         Ok(())
     }
 

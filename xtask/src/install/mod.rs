@@ -1,5 +1,6 @@
 //! Getting software that is not ours: system packages, and pinned packages under `target/outside`.
 
+pub mod clients;
 pub mod nvidia;
 pub mod pinned;
 pub mod system;

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::pinned::{Pinned, Registry};
 
-const LICENCE_NOTICE: &str = "\
+pub const LICENCE_NOTICE: &str = "\
 This installs parts of NVIDIA's CUDA toolkit, under NVIDIA's licence:
 
     https://docs.nvidia.com/cuda/eula/
@@ -54,6 +54,7 @@ pub const CUDA_13: Release = Release {
         packages: &[
             "nvidia-cuda-nvcc==13.4.92",
             "nvidia-cuda-crt==13.4.92",
+            "nvidia-cuda-cuobjdump==13.4.92",
             "nvidia-cuda-runtime==13.4.92",
             "nvidia-cuda-cccl==13.3.4.3.1",
             "nvidia-nvvm==13.4.92",

@@ -10,11 +10,23 @@ use super::system;
 use crate::process::{Run, announce};
 use crate::workspace;
 
+/// Makes a folder on `PYTHONPATH` count as installed packages do: its `.pth` files are read, and
+/// NVIDIA's packages look in it for their libraries.
+const AS_USER_SITE: &str = "\
+import os, site
+site.ENABLE_USER_SITE, site.USER_SITE = True, os.path.dirname(__file__)
+site.addsitedir(site.USER_SITE)
+";
+/// Lists the packages in a folder, once they are all there.
+pub const STAMP: &str = "pinned.txt";
+
 #[derive(Clone, Copy, Debug)]
 pub enum Registry {
     /// Installs the packages named and not their dependencies, so that nothing is unpinned.
     PyPi,
     CondaForge,
+    /// Without dependencies, for packages whose files are only read.
+    CondaForgeAlone,
 }
 
 pub struct Pinned {
@@ -31,7 +43,7 @@ impl Pinned {
     pub fn install(&self) -> Result<PathBuf> {
         let outside = workspace::output_folder("outside")?;
         let folder = outside.join(self.name);
-        let stamp = folder.join("pinned.txt");
+        let stamp = folder.join(STAMP);
         let pins = self.packages.join(" ");
         if fs::read_to_string(&stamp).is_ok_and(|installed| installed == pins) {
             return Ok(folder);
@@ -44,14 +56,31 @@ impl Pinned {
         if folder.exists() {
             fs::remove_dir_all(&folder)?;
         }
+        let downloads = outside.join("conda-packages");
         let mut installer = match self.registry {
             Registry::PyPi => pip(&folder)?,
-            Registry::CondaForge => conda(&folder, &outside.join("conda-packages"))?,
+            Registry::CondaForge => conda(&folder, &downloads)?,
+            Registry::CondaForgeAlone => {
+                let mut conda = conda(&folder, &downloads)?;
+                // The solver would otherwise insist on NVIDIA's driver.
+                conda.env("CONDA_OVERRIDE_CUDA", "12.9").arg("--no-deps");
+                conda
+            }
         };
         installer.args(self.packages).read()?;
+        if let Registry::PyPi = self.registry {
+            fs::write(folder.join("sitecustomize.py"), AS_USER_SITE)?;
+        }
         fs::write(stamp, pins)?;
         Ok(folder)
     }
+}
+
+/// Python, with the packages of an installed folder ahead of all others.
+pub fn python(folder: &Path) -> Command {
+    let mut python = Command::new("python3");
+    python.env("PYTHONPATH", folder);
+    python
 }
 
 fn pip(folder: &Path) -> Result<Command> {
@@ -68,6 +97,7 @@ fn pip(folder: &Path) -> Result<Command> {
         "install",
         "--quiet",
         "--no-deps",
+        "--no-compile",
         "--only-binary=:all:",
         "--target",
     ]);

@@ -1,4 +1,4 @@
-// Never run: it makes nvcc write the PTX of Thrust's and CUB's kernels, for the parser to read.
+// Thrust's algorithms. Never run: it only makes nvcc write their PTX.
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
