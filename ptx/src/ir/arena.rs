@@ -2,6 +2,7 @@
 
 use std::{
     cmp::Ordering,
+    collections::BTreeSet,
     fmt,
     hash::{Hash, Hasher},
     marker::PhantomData,
@@ -118,54 +119,80 @@ impl<T> IndexMut<Id<T>> for Arena<T> {
     }
 }
 
-/// An arena whose clones share each item until they change it. Handles outlive the removal of other
-/// items, so a handle means the same in a module and in every part taken from it.
+/// An arena whose parts share each item until they change it. A handle means the same in a module
+/// and in every part taken from it, and a part costs no more than the items that it has.
 #[derive(Clone, Debug)]
-pub struct SharedArena<T>(Vec<Option<Arc<T>>>);
+pub struct SharedArena<T> {
+    /// In ascending order of handle.
+    items: Vec<(Id<T>, Arc<T>)>,
+    next_index: usize,
+}
 
 impl<T> Default for SharedArena<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self {
+            items: Vec::new(),
+            next_index: 0,
+        }
     }
 }
 
 impl<T: Clone> SharedArena<T> {
     pub fn add(&mut self, item: T) -> Id<T> {
-        self.0.push(Some(Arc::new(item)));
-        Id::new(self.0.len() - 1)
+        let id = Id::new(self.next_index);
+        self.items.push((id, Arc::new(item)));
+        self.next_index += 1;
+        id
+    }
+
+    fn position(&self, id: Id<T>) -> Option<usize> {
+        match self.items.get(id.index()) {
+            // Where it stands until an earlier one is left out.
+            Some(&(found, _)) if found == id => Some(id.index()),
+            _ => self.items.binary_search_by_key(&id, |&(id, _)| id).ok(),
+        }
     }
 
     /// The index of the handle that the next item gets.
     pub fn next_index(&self) -> usize {
-        self.0.len()
+        self.next_index
     }
 
     /// Adds the items of `other`, whose handles move up by [`Self::next_index`].
-    pub fn append(&mut self, mut other: Self) {
-        self.0.append(&mut other.0);
+    pub fn append(&mut self, other: Self) {
+        let moved = |(id, item): (Id<T>, _)| (Id::new(self.next_index + id.index()), item);
+        self.items.extend(other.items.into_iter().map(moved));
+        self.next_index += other.next_index;
     }
 
     pub fn get(&self, id: Id<T>) -> Option<&T> {
-        self.0.get(id.index())?.as_deref()
+        Some(&self.items[self.position(id)?].1)
     }
 
     pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
-        self.0.get_mut(id.index())?.as_mut().map(Arc::make_mut)
+        let position = self.position(id)?;
+        Some(Arc::make_mut(&mut self.items[position].1))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Id<T>, &T)> {
-        let slots = self.0.iter().enumerate();
-        slots.filter_map(|(index, slot)| Some((Id::new(index), slot.as_deref()?)))
+        self.items.iter().map(|(id, item)| (*id, &**item))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id<T>, &mut T)> {
-        let slots = self.0.iter_mut().enumerate();
-        slots.filter_map(|(index, slot)| Some((Id::new(index), Arc::make_mut(slot.as_mut()?))))
+        let items = self.items.iter_mut();
+        items.map(|(id, item)| (*id, Arc::make_mut(item)))
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(Id<T>, &T) -> bool) {
-        for (index, slot) in self.0.iter_mut().enumerate() {
-            slot.take_if(|item| !keep(Id::new(index), item));
+        self.items.retain(|(id, item)| keep(*id, item));
+    }
+
+    /// The part that has only these items.
+    pub fn part(&self, ids: &BTreeSet<Id<T>>) -> Self {
+        let positions = ids.iter().filter_map(|&id| self.position(id));
+        Self {
+            items: positions.map(|at| self.items[at].clone()).collect(),
+            next_index: self.next_index,
         }
     }
 }

@@ -21,6 +21,7 @@ mod function;
 mod module;
 mod op;
 mod print;
+mod reach;
 mod types;
 mod unit;
 mod verify;

@@ -18,14 +18,6 @@ pub struct Module {
 }
 
 impl Module {
-    /// A cheap copy that has these kernels and no others.
-    pub fn with_kernels(&self, kernels: &[FunctionId]) -> Self {
-        let mut part = self.clone();
-        part.functions
-            .retain(|id, function| function.kernel.is_none() || kernels.contains(&id));
-        part
-    }
-
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         let bodies = self
             .functions
