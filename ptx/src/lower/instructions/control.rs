@@ -60,6 +60,19 @@ pub fn nanosleep(d: &mut Decoder) -> Result<()> {
     d.plain(Op::library("time", "sleep", Signature::new(&[], &[ty])))
 }
 
+/// Only NVIDIA's profilers can see these events.
+pub fn pmevent(d: &mut Decoder) -> Result<()> {
+    let most = if d.modifiers.flag("mask") { 0xffff } else { 15 };
+    let [event] = d.exactly()?;
+    match super::integer::literal(event)? <= most {
+        true => Ok(()),
+        false => Err(Error::invalid(
+            event.span,
+            format!("expected at most {most}"),
+        )),
+    }
+}
+
 pub fn name<'a>(operand: &ast::Operand<'a>) -> Result<&'a str> {
     match operand.kind {
         OperandKind::Name(name) => Ok(name),

@@ -210,6 +210,7 @@ pub(super) fn handler(opcode: &str) -> Option<Handler> {
         "ret" => control::ret,
         "exit" => control::exit,
         "nanosleep" => control::nanosleep,
+        "pmevent" => control::pmevent,
         "call" => call::call,
         "trap" => |d| control::fault(d, Cause::Trap),
         "brkpt" => |d| control::fault(d, Cause::Breakpoint),
