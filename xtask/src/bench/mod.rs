@@ -20,6 +20,8 @@ pub struct Options {
 enum Benchmark {
     /// Megabytes of real PTX parsed in a second
     Parser,
+    /// The growth of our compiler's time and memory when a module grows tenfold
+    Scaling,
     /// Wave-instructions that the software GPU executes in a second
     Sim,
     /// Wall time and peak memory of a whole vector addition
@@ -34,9 +36,15 @@ pub fn run(options: &Options) -> Result<()> {
     system::for_building()?;
     benchmarks.iter().try_for_each(|benchmark| match benchmark {
         Benchmark::Parser => parser::run(),
+        Benchmark::Scaling => scaling(),
         Benchmark::Sim => software_gpu(),
         Benchmark::Startup => startup::run(),
     })
+}
+
+fn scaling() -> Result<()> {
+    announce("Scaling");
+    cargo(&["bench", "--package", "ptx", "--bench", "scaling"]).run()
 }
 
 fn software_gpu() -> Result<()> {

@@ -1,0 +1,101 @@
+//! How the cost of parsing, lowering and our passes grows when a module grows tenfold.
+//!
+//! Arguments choose shapes by name. Each kernel is taken through the passes alone, as in the driver.
+
+mod shapes;
+
+use std::{env, error::Error, mem};
+
+use llvm_zluda::OptLevel;
+use peak_alloc::PeakAlloc;
+use ptx::passes::Pipeline;
+
+use shapes::{SHAPES, Shape};
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+const GROWTH: usize = 10;
+const RUNS: usize = 7;
+
+#[derive(Clone, Copy)]
+struct Cost {
+    /// Of parsing, lowering and the passes.
+    seconds: [f64; 3],
+    peak_bytes: usize,
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    // Cargo adds `--bench`.
+    let names: Vec<_> = env::args().skip(1).filter(|it| it != "--bench").collect();
+    let is_chosen = |shape: &&Shape| names.is_empty() || names.iter().any(|it| it == shape.name);
+    println!(
+        "{:<20}{:>7}{:>8}{:>8}{:>8}{:>8}{:>8}   Larger module",
+        "Growth in", "From", "Parse", "Lower", "Passes", "All", "Memory"
+    );
+    for shape in SHAPES.iter().filter(is_chosen) {
+        let small = best_cost(&shape.module(shape.size))?;
+        let large = best_cost(&shape.module(GROWTH * shape.size))?;
+        print!("{:<20}{:>7}", shape.name, shape.size);
+        for (large, small) in large.seconds.iter().zip(small.seconds) {
+            print!("{:>8.1}", large / small);
+        }
+        let total = |cost: Cost| cost.seconds.iter().sum::<f64>();
+        println!(
+            "{:>8.1}{:>8.1}{:>7.0} ms{:>4.0} MB",
+            total(large) / total(small),
+            large.peak_bytes as f64 / small.peak_bytes as f64,
+            total(large) * 1e3,
+            large.peak_bytes as f64 / 1e6,
+        );
+    }
+    Ok(())
+}
+
+fn best_cost(text: &str) -> Result<Cost, Box<dyn Error>> {
+    let mut best = cost(text)?;
+    for _ in 1..RUNS {
+        for (best, seconds) in best.seconds.iter_mut().zip(cost(text)?.seconds) {
+            *best = best.min(seconds);
+        }
+    }
+    Ok(best)
+}
+
+fn cost(text: &str) -> Result<Cost, Box<dyn Error>> {
+    HEAP.reset_peak_usage();
+    let (bytes_before, mut last) = (HEAP.current_usage(), thread_seconds());
+    let mut lap = || {
+        let start = mem::replace(&mut last, thread_seconds());
+        last - start
+    };
+
+    let mut arena = ptx_parser::Arena::default();
+    let parsed = ptx_parser::parse(text.as_bytes(), &mut arena).into_result();
+    let tree = parsed.map_err(|errors| errors[0].render("shape", text.as_bytes()))?;
+    let parsing = lap();
+    let mut module = ptx::lower(&tree)?;
+    let lowering = lap();
+    ptx::passes::prepare_program(&mut module)?;
+    let pipeline = Pipeline::new(OptLevel::Full);
+    for (id, function) in module.functions.iter() {
+        if function.kernel.is_some() {
+            pipeline.run(&mut module.with_kernels(&[id]))?;
+        }
+    }
+    Ok(Cost {
+        seconds: [parsing, lowering, lap()],
+        peak_bytes: HEAP.peak_usage() - bytes_before,
+    })
+}
+
+/// Processor time, to which other programs add far less than to the time on the clock.
+fn thread_seconds() -> f64 {
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: the pointer is to a live local.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+}
