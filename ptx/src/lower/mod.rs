@@ -14,6 +14,8 @@ mod modifiers;
 mod operands;
 mod scope;
 mod special;
+#[cfg(test)]
+mod support_table;
 mod variable;
 mod vocabulary;
 

@@ -32,7 +32,7 @@ const MODIFIERS: &str = "\
     const global local param shared to weak volatile mmio nc ca cg cs lu cv wb wt L1 L2 \
     async bulk mbarrier tensormap \
     relaxed acquire release acq_rel sc cta cluster gl gpu sys proxy alias sync_restrict \
-    mbarrier_init init inval expect_tx complete_tx arrive_drop noComplete test_wait try_wait \
+    mask mbarrier_init init inval expect_tx complete_tx arrive_drop noComplete test_wait try_wait \
     parity pending_count noinc commit_group wait_group wait_all launch_dependents \
     1d 2d 3d a1d a2d cube acube 2dms a2dms base level grad g b a p trap zero texref samplerref \
     surfref width height depth channel_data_type channel_order normalized_coords array_size \
@@ -54,8 +54,12 @@ pub(super) fn is_settled(opcode: &str) -> bool {
     SET.contains(opcode)
 }
 
+pub(super) fn opcodes() -> impl Iterator<Item = &'static str> {
+    OPCODES.split_whitespace()
+}
+
 pub(super) fn is_opcode(word: &str) -> bool {
-    OPCODES.split_whitespace().any(|opcode| opcode == word)
+    opcodes().any(|opcode| opcode == word)
 }
 
 pub(super) fn is_modifier(word: &str) -> bool {
