@@ -3,9 +3,9 @@
 mod corpus;
 mod grammar;
 mod hip;
+mod judged;
 pub mod nvcc;
 mod report;
-mod verdicts;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -33,6 +33,8 @@ enum Suite {
     Grammar,
     /// Our bindings and code objects, against AMD's HIP library, headers and comgr
     Hip,
+    /// The forms of instructions that the tests compile, judged by ptxas
+    Forms,
     /// The programs in tests/nvcc, built by nvcc 12.9 and 13.4
     Nvcc,
     /// Generated instructions, which we must accept and refuse as ptxas does
@@ -51,8 +53,9 @@ pub fn run(options: &Options) -> Result<()> {
         let result = match suite {
             Suite::Grammar => grammar::run(&mut report),
             Suite::Hip => hip::run(options, &mut report),
+            Suite::Forms => judged::run("zluda_jit", "forms", &mut report),
             Suite::Nvcc => nvcc::run(options, &mut report),
-            Suite::Verdicts => verdicts::run(&mut report),
+            Suite::Verdicts => judged::run("ptx", "verdicts", &mut report),
             Suite::Corpus => corpus::run(options, &mut report),
         };
         report.setup(result);

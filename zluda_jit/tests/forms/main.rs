@@ -1,0 +1,86 @@
+//! Every form of instruction in `forms.txt` compiles to a code object, or is left out for a reason.
+
+mod form;
+
+use std::{collections::BTreeSet, env, fs, process::Command};
+
+use llvm_zluda::Target;
+use rayon::prelude::*;
+use zluda_jit::{Error, ErrorKind, Image, Module};
+
+use form::{BASE_TARGET, Form};
+
+fn compile(form: &Form) -> Result<Vec<u8>, Error> {
+    let text = form::module(form.target, &[form]);
+    let module = Module::load(&Image::from_bytes(text.as_bytes()))?;
+    let compiled = module.compile(0, Target::find("gfx1100").unwrap())?;
+    compiled.link(&[], Some(0))
+}
+
+/// Fails with all the complaints at once.
+fn check_each(forms: &[Form], complaint: impl Fn(&Form) -> Option<String> + Sync) {
+    assert!(!forms.is_empty());
+    let complaints = forms
+        .par_iter()
+        .filter_map(|form| Some(format!("{}\n{}", form.statement, complaint(form)?)));
+    let complaints: Vec<_> = complaints.collect();
+    assert!(
+        complaints.is_empty(),
+        "{} forms:\n\n{}",
+        complaints.len(),
+        complaints.join("\n\n")
+    );
+}
+
+#[test]
+fn each_form_compiles_unless_it_is_left_out() {
+    check_each(&form::all(), |form| match (compile(form), form.left_out) {
+        (Ok(_), None) => None,
+        (Ok(_), Some(_)) => Some("is marked as left out, but compiles".into()),
+        (Err(error), Some(_)) if error.kind() == ErrorKind::Unsupported => None,
+        (Err(error), _) => Some(error.to_string()),
+    });
+}
+
+#[test]
+fn only_forms_of_sm_90_or_later_are_left_out() {
+    check_each(&form::all(), |form| {
+        let is_late = ![BASE_TARGET, "sm_86", "sm_89"].contains(&form.target);
+        (form.left_out.is_some() && !is_late).then(|| "may not be left out".into())
+    });
+}
+
+#[test]
+#[ignore = "needs NVIDIA's ptxas: run `cargo xtask compat forms`"]
+fn ptxas_agrees_on_each_form_and_its_target() {
+    let ptxas = |target: &str, forms: &[&Form]| {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("forms.ptx"), form::module(target, forms)).unwrap();
+        let mut ptxas = Command::new(env::var_os("PTXAS").expect("PTXAS must name the program"));
+        ptxas.args(["-O0", "-arch", target, "forms.ptx"]);
+        ptxas.current_dir(&folder).output().unwrap()
+    };
+    let forms = form::all();
+    for target in BTreeSet::from_iter(forms.iter().map(|form| form.target)) {
+        let output = ptxas(
+            target,
+            &Vec::from_iter(forms.iter().filter(|it| it.target == target)),
+        );
+        assert!(
+            output.status.success(),
+            "{target}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+    }
+    check_each(&forms, |form| {
+        let earlier = match form.target {
+            BASE_TARGET => return None,
+            "sm_86" | "sm_89" => BASE_TARGET,
+            _ => "sm_89",
+        };
+        ptxas(earlier, &[form])
+            .status
+            .success()
+            .then(|| format!("{earlier} has it too"))
+    });
+}
