@@ -26,6 +26,7 @@ struct Cost {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    keep_freed_memory();
     // Cargo adds `--bench`.
     let names: Vec<_> = env::args().skip(1).filter(|it| it != "--bench").collect();
     let is_chosen = |shape: &&Shape| names.is_empty() || names.iter().any(|it| it == shape.name);
@@ -87,6 +88,16 @@ fn cost(text: &str) -> Result<Cost, Box<dyn Error>> {
         seconds: [parsing, lowering, lap()],
         peak_bytes: HEAP.peak_usage() - bytes_before,
     })
+}
+
+/// glibc reuses small blocks, but returns large ones to the system. Then only the larger module
+/// would pay for page faults in every run.
+fn keep_freed_memory() {
+    // SAFETY: these only tune the allocator, and there is no other thread.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_MAX, 0);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
+    }
 }
 
 /// Processor time, to which other programs add far less than to the time on the clock.
