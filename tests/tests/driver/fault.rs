@@ -26,3 +26,22 @@ fn an_illegal_address_is_sticky_and_the_context_can_still_be_destroyed() {
         Ok(())
     });
 }
+
+#[test]
+fn after_a_trap_a_stream_takes_no_work_of_any_kind() {
+    isolated(&[], || {
+        let context = Context::new()?;
+        let (stream, event, address) = (stream(CU_STREAM_DEFAULT), event(), allocate(8));
+        let module = context.load(format!("{HEADER}.visible .entry fail() {{ trap; }}"))?;
+        ok!(launch_one(module.function("fail")?.0));
+        let fault = context.synchronize().unwrap_err().code;
+
+        gives!(cuMemsetD8Async(address, 0, 8, stream), fault);
+        gives!(cuMemcpyDtoDAsync_v2(address, address + 4, 4, stream), fault);
+        gives!(cuStreamWriteValue32_v2(stream, address, 0, 0), fault);
+        gives!(cuEventRecord(event, stream), fault);
+        gives!(cuMemAllocAsync(&mut 0, 4, stream), fault);
+        gives!(cuMemFreeAsync(address, stream), fault);
+        Ok(())
+    });
+}

@@ -39,6 +39,8 @@ pub enum Operation<'a> {
 
 impl Stream {
     pub fn submit(&self, operation: &Operation) -> Result {
+        // HIP knows nothing of the faults that kernels record themselves.
+        self.context.get()?.runtime().check()?;
         match operation {
             Operation::Launch(launch) => launch.run(self),
             Operation::Copy(copy) => copy.run(self),
