@@ -6,6 +6,7 @@ use inkwell::{
     module::{Linkage, Module},
 };
 
+use super::OptLevel;
 use crate::Target;
 
 /// Services of HIP that our kernels never use.
@@ -21,10 +22,10 @@ const UNUSED_SERVICES: [&str; 5] = [
     "amdgpu-no-multigrid-sync-arg",
 ];
 
-pub(super) fn apply(module: &Module, target: &Target) {
+pub(super) fn apply(module: &Module, target: &Target, level: OptLevel) {
     let context = module.get_context();
     let string = |key, value| context.create_string_attribute(key, value);
-    let features = target.features();
+    let features = level.features(target);
 
     let mut common = vec![
         string("target-cpu", target.name),

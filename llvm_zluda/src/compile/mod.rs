@@ -21,6 +21,17 @@ pub enum OptLevel {
     Full,
 }
 
+impl OptLevel {
+    /// LLVM's subtarget features for code at this level.
+    fn features(self, target: &Target) -> String {
+        match self {
+            // With 16-bit registers, unoptimised LLVM 22 loses half of a 64-bit byte swap.
+            Self::None => target.features() + ",-real-true16",
+            Self::Full => target.features(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Output {
     /// A relocatable ELF object.
@@ -75,7 +86,7 @@ pub fn compile<E: Send + 'static>(
         build(&context, &module).map_err(CompileError::Build)?;
         // inkwell's `link_in_module` leaves its own handler behind, with a dangling pointer.
         context.install_handler();
-        attributes::apply(&module, target);
+        attributes::apply(&module, target, level);
         context.check(pipeline.verify(&module))?;
         context.check(pipeline.optimise(&module))?;
         flushes::drop_implied(&module);

@@ -37,7 +37,7 @@ impl Pipeline {
             .create_target_machine(
                 &triple,
                 target.name,
-                &target.features(),
+                &level.features(target),
                 match level {
                     OptLevel::None => OptimizationLevel::None,
                     OptLevel::Full => OptimizationLevel::Aggressive,

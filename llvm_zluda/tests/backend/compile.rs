@@ -177,3 +177,19 @@ fn threads_keep_compiling_amid_failures() {
         }
     });
 }
+
+#[test]
+fn an_unoptimised_byte_swap_copies_whole_registers() {
+    let ir = "
+        define i64 @swap(i64 %x) {
+            %y = call i64 @llvm.bswap.i64(i64 %x)
+            ret i64 %y
+        }
+        define amdgpu_kernel void @k(ptr addrspace(1) %p, i64 %x) {
+            %y = call i64 @swap(i64 %x)
+            store i64 %y, ptr addrspace(1) %p
+            ret void
+        }";
+    let assembly = text(ir, OptLevel::None, Output::Assembly);
+    assert!(assembly.contains("v_perm_b32") && !assembly.contains("v_mov_b16"));
+}
