@@ -2,6 +2,7 @@
 
 use super::batch::{require_own_stream, spread};
 use super::prelude::*;
+use crate::objects::texture::Array;
 use crate::objects::transfer::{Extent, Memcpy, Region};
 
 struct Request {
@@ -177,33 +178,75 @@ unsafe fn cuboid(copy: &CUDA_MEMCPY3D_BATCH_OP) -> Result<Request> {
         depth,
     } = copy.extent;
     require(![width, height, depth].contains(&0), "the box is empty")?;
-    let region = |operand: &CUmemcpy3DOperand| match operand.type_ {
-        CU_MEMCPY_OPERAND_TYPE_POINTER => {
-            // SAFETY: The type says which member is set.
-            let place = unsafe { operand.op.ptr };
-            let fit = |given: usize, needed| {
-                require(
-                    given == 0 || given >= needed,
-                    "the box is larger than its rows or layers",
-                )
-                .map(|()| given.max(needed))
-            };
-            Ok(Region::anywhere(place.ptr).pitched(
-                fit(place.rowLength, width)?,
-                fit(place.layerHeight, height)?,
-            ))
+    let (to, from) = (Operand::parse(&copy.dst)?, Operand::parse(&copy.src)?);
+    let element = match (to.element_bytes(), from.element_bytes()) {
+        (Some(to), Some(from)) if to != from => {
+            return Err(Error::InvalidValue("the arrays' texels differ in size"));
         }
-        CU_MEMCPY_OPERAND_TYPE_ARRAY => Err(Error::unsupported("copying an array")),
-        _ => Err(Error::InvalidValue("unknown operand type")),
+        (to, from) => to.or(from).unwrap_or(1),
     };
     let extent = Extent {
-        width,
+        width: width.saturating_mul(element),
         height,
         depth,
     };
+    let (to, from) = (to.region(extent, element)?, from.region(extent, element)?);
     // SAFETY: The caller vouches for the pageable memory.
-    let copy = unsafe { Memcpy::new(region(&copy.dst)?, region(&copy.src)?, extent) }?;
+    let copy = unsafe { Memcpy::new(to, from, extent) }?;
     Ok(Request { copy, order })
+}
+
+/// One side of a box's copy. Lengths along a row count elements, which an array makes texels.
+enum Operand {
+    Pointer {
+        address: u64,
+        row: usize,
+        rows: usize,
+    },
+    Array(Arc<Array>, CUoffset3D),
+}
+
+impl Operand {
+    fn parse(raw: &CUmemcpy3DOperand) -> Result<Self> {
+        // SAFETY: The type says which member is set.
+        unsafe {
+            match raw.type_ {
+                CU_MEMCPY_OPERAND_TYPE_POINTER => Ok(Self::Pointer {
+                    address: raw.op.ptr.ptr,
+                    row: raw.op.ptr.rowLength,
+                    rows: raw.op.ptr.layerHeight,
+                }),
+                CU_MEMCPY_OPERAND_TYPE_ARRAY => {
+                    let array = Handle::from_raw(raw.op.array.array).get()?;
+                    Ok(Self::Array(array, raw.op.array.offset))
+                }
+                _ => Err(Error::InvalidValue("unknown operand type")),
+            }
+        }
+    }
+
+    fn element_bytes(&self) -> Option<usize> {
+        match self {
+            Self::Pointer { .. } => None,
+            Self::Array(array, _) => Some(array.texel_bytes()),
+        }
+    }
+
+    fn region(&self, extent: Extent, element: usize) -> Result<Region> {
+        let fit = |given: usize, needed| {
+            let fits = given == 0 || given >= needed;
+            require(fits, "the box is larger than its rows or layers").map(|()| given.max(needed))
+        };
+        match *self {
+            Self::Pointer { address, row, rows } => {
+                let pitch = fit(row.saturating_mul(element), extent.width)?;
+                Ok(Region::anywhere(address).pitched(pitch, fit(rows, extent.height)?))
+            }
+            Self::Array(ref array, CUoffset3D { x, y, z }) => {
+                array.region([x.saturating_mul(element), y, z], extent)
+            }
+        }
+    }
 }
 
 /// The one flag, like the hints of location, only tunes performance.

@@ -219,6 +219,38 @@ fn a_box_is_copied_within_the_bounds_of_each_axis() -> Result {
     Ok(())
 }
 
+#[test]
+fn a_batch_counts_in_texels() -> Result {
+    let context = Context::new()?;
+    let from = array([3, 3, 0], WORD, 0, &Vec::from_iter(0..9_u32));
+    let to = context.upload(&[99_u32; 6])?;
+    let mut copy = CUDA_MEMCPY3D_BATCH_OP {
+        extent: CUextent3D {
+            width: 2,
+            height: 2,
+            depth: 1,
+        },
+        srcAccessOrder: CU_MEMCPY_SRC_ACCESS_ORDER_STREAM,
+        ..Default::default()
+    };
+    copy.src.type_ = CU_MEMCPY_OPERAND_TYPE_ARRAY;
+    copy.src.op.array.array = from;
+    copy.src.op.array.offset = CUoffset3D { x: 1, y: 1, z: 0 };
+    copy.dst.type_ = CU_MEMCPY_OPERAND_TYPE_POINTER;
+    copy.dst.op.ptr.ptr = to.address;
+    copy.dst.op.ptr.rowLength = 3;
+    let stream = stream(CU_STREAM_DEFAULT);
+    ok!(cuMemcpy3DBatchAsync_v2(1, &mut copy, 0, stream));
+    assert_eq!(to.download::<u32>()?, [4, 5, 99, 7, 8, 99]);
+
+    copy.extent.width = 3;
+    gives!(
+        cuMemcpy3DBatchAsync_v2(1, &mut copy, 0, stream),
+        CUDA_ERROR_INVALID_VALUE
+    );
+    Ok(())
+}
+
 mod zluda {
     use super::*;
 
