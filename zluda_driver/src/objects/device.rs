@@ -1,10 +1,10 @@
 //! A GPU, as CUDA programs see it.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cuda_sys::{CUdevice, CUuuid};
 use llvm_zluda::Target;
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use super::primary_context::PrimaryContext;
@@ -32,7 +32,7 @@ pub struct Device {
     /// HIP's stack limit, which is device-wide and so only grows.
     stack_bytes: AtomicUsize,
     stack_growth: Mutex<()>,
-    own_stream: OnceLock<hip::Stream>,
+    own_stream: OnceCell<hip::Stream>,
 }
 
 impl Device {
@@ -48,7 +48,7 @@ impl Device {
             primary: PrimaryContext::default(),
             stack_bytes: AtomicUsize::new(0),
             stack_growth: Mutex::new(()),
-            own_stream: OnceLock::new(),
+            own_stream: OnceCell::new(),
         }
     }
 
@@ -72,19 +72,19 @@ impl Device {
         self.target.lds_bytes
     }
 
-    /// Stores a value for all later launches, without a wait for the program's streams.
+    /// For the driver's own work, which must wait for none of the program's.
+    pub(super) fn own_stream(&self) -> Result<&hip::Stream> {
+        let create = || hip::Stream::new(self.hip, false, 0);
+        Ok(self.own_stream.get_or_try_init(create)?)
+    }
+
+    /// Stores a value for all later launches.
     ///
     /// # Safety
     ///
     /// `address` must be device memory with room for a `T`.
     pub(super) unsafe fn write<T>(&self, address: u64, value: &T) -> Result {
-        let stream = match self.own_stream.get() {
-            Some(stream) => stream,
-            None => {
-                let stream = hip::Stream::new(self.hip, false, 0)?;
-                self.own_stream.get_or_init(|| stream)
-            }
-        };
+        let stream = self.own_stream()?;
         // SAFETY: The caller vouches for the room, and `value` outlives the wait.
         unsafe { stream.copy(address, &raw const *value as u64, size_of::<T>()) }?;
         Ok(stream.synchronize()?)

@@ -21,6 +21,7 @@ use zluda_jit::runtime::{Block, Services};
 
 use self::{fault::FaultRecord, heap::Heap, ring::Ring};
 use super::context::Context;
+use super::device::Device;
 use crate::error::{Error, Result};
 use crate::hip::{self, Memory};
 use crate::os;
@@ -47,8 +48,7 @@ struct Shared {
 /// A [`Block`] in device memory.
 struct DeviceBlock {
     memory: Memory,
-    /// Its own, so that filling in the block waits for none of the program's work.
-    stream: hip::Stream,
+    device: &'static Device,
 }
 
 impl DeviceRuntime {
@@ -81,7 +81,7 @@ impl DeviceRuntime {
         if services.heap {
             shared.heap.get_or_try_init(|| -> Result<Heap> {
                 let bytes = context.hints.lock().heap_bytes;
-                let heap = Heap::new(device, bytes, &block.stream)?;
+                let heap = Heap::new(device, bytes, block.device.own_stream()?)?;
                 block.write(offset_of!(Block, heap), &heap.description)?;
                 Ok(heap)
             })?;
@@ -95,7 +95,7 @@ impl DeviceRuntime {
             let fault_record = FaultRecord::new(device)?;
             let block = DeviceBlock {
                 memory: Memory::on_device(device, size_of::<Block>())?,
-                stream: hip::Stream::new(device, false, 0)?,
+                device: context.device,
             };
             let contents = Block {
                 fault_record: fault_record.device_address(),
@@ -172,13 +172,9 @@ impl DeviceBlock {
     /// Kernels may be running, but none that uses these bytes.
     fn write<T: Copy>(&self, offset: usize, value: &T) -> Result {
         assert!(offset + size_of::<T>() <= size_of::<Block>());
-        let (to, from) = (
-            self.memory.address() + offset as u64,
-            &raw const *value as u64,
-        );
-        // SAFETY: The range is within the block, and `value` outlives the wait.
-        unsafe { self.stream.copy(to, from, size_of::<T>()) }?;
-        Ok(self.stream.synchronize()?)
+        let address = self.memory.address() + offset as u64;
+        // SAFETY: The range is within the block.
+        unsafe { self.device.write(address, value) }
     }
 }
 
