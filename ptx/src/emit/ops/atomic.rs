@@ -96,6 +96,12 @@ pub fn update<'b>(atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
     if let Some(file) = library_file(atomic) {
         return call_library(file, atomic, x);
     }
+    if atomic.ty == Type::F32 {
+        // Where LLVM sees that all lanes have one address it sums their terms first, which rounds
+        // differently. It does not see that a count of no lanes is 0.
+        let zero = builder.intrinsic("llvm.amdgcn.mbcnt.lo", &[], &[builder.u32(0); 2]);
+        return instruction(atomic, &[x[0].offset(zero), x[1]]);
+    }
     if !atomic.paired {
         return instruction(atomic, x);
     }
