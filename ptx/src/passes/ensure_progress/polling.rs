@@ -107,7 +107,16 @@ fn leaves_apart(analysis: &Analysis, read: BlockId) -> Option<bool> {
         });
         deciding.extend(branches(tainted(flags.collect())));
     }
-    deciding.retain(|&branch| analysis.successors(branch).any(|arm| !cycle.contains(&arm)));
+    // A loop around the one that waits is idle too, so the way out may lie within the cycle.
+    let deciders = |block| {
+        let all = analysis.flow.deciders(block).iter();
+        all.map(|&(branch, _)| branch)
+            .filter(|it| cycle.contains(it))
+    };
+    let repeating = closure(deciders(read), deciders);
+    deciding.retain(|&branch| {
+        repeating.contains(&branch) || analysis.successors(branch).any(|arm| !cycle.contains(&arm))
+    });
     let apart = deciding.iter().any(|&it| analysis.divergence.splits(it));
     (!deciding.is_empty()).then_some(apart)
 }
