@@ -191,18 +191,21 @@ fn atomics_that_could_be_lost_are_loops() {
     let forms = [
         "and.b32", "or.b32", "xor.b32", "min.s32", "max.u32", "inc.u32", "dec.u32", "add.f32",
     ];
-    let cases = forms.map(|form| {
+    let case = |(form, scope)| {
         (
-            format!("atom.acq_rel.gpu.global.{form} x, [far+256], y"),
-            (),
+            format!("atom.acq_rel.{scope}.global.{form} x, [far+256], y"),
+            scope,
         )
-    });
-    check(&cases, |code, ()| {
+    };
+    let cases = ["cta", "gpu", "sys"]
+        .into_iter()
+        .flat_map(|scope| forms.map(|form| case((form, scope))));
+    check(&cases.collect::<Vec<_>>(), |code, scope| {
         let mut atomics = code.lines.iter().filter(|line| line.contains("_atomic_"));
         code.expect(atomics.all(|line| line.contains("cmpswap")), "only swaps");
         let swap = code.find(0, "global_atomic_cmpswap");
         code.releases_before(swap);
-        code.acquires_after(code.find(swap, "vmcnt(0)"), "gpu");
+        code.acquires_after(code.find(swap, "vmcnt(0)"), scope);
     });
 }
 

@@ -66,7 +66,8 @@ impl Program {
         let mut sources = vec![self.source.clone()];
         let others = self.annotations("// with:").flat_map(str::split_whitespace);
         sources.extend(others.map(|file| self.source.with_file_name(file)));
-        let mut inputs = vec![self.source.with_file_name("check.h"), toolkit.tool("nvcc")];
+        let mut inputs = workspace::files("tests/nvcc", "h")?;
+        inputs.push(toolkit.tool("nvcc"));
         if let Some(subfolder) = sources.get(1).and_then(|source| source.parent()) {
             for entry in fs::read_dir(subfolder)? {
                 inputs.push(entry?.path());

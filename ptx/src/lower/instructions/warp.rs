@@ -44,8 +44,8 @@ pub fn match_values(d: &mut Decoder) -> Result<()> {
     if !all && !d.modifiers.flag("any") {
         return Err(d.modifiers.missing("`.any` or `.all`"));
     }
-    d.modifiers.require_flag("sync")?;
     let ty = d.modifiers.ty(&[B32, B64])?;
+    d.modifiers.require_flag("sync")?;
     let peers = Op::Warp(WarpOp::Match(ty));
     if !all {
         return d.plain(peers);
