@@ -35,8 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "Growth in", "From", "Parse", "Lower", "Passes", "All", "Memory"
     );
     for shape in SHAPES.iter().filter(is_chosen) {
-        let small = best_cost(&shape.module(shape.size))?;
-        let large = best_cost(&shape.module(GROWTH * shape.size))?;
+        let [small, large] = best_costs([1, GROWTH].map(|n| shape.module(n * shape.size)))?;
         print!("{:<20}{:>7}", shape.name, shape.size);
         for (large, small) in large.seconds.iter().zip(small.seconds) {
             print!("{:>8.1}", large / small);
@@ -53,14 +52,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn best_cost(text: &str) -> Result<Cost, Box<dyn Error>> {
-    let mut best = cost(text)?;
+/// The modules take turns, so that a slow spell of the machine meets both, and neither finds its
+/// data still in the processor's caches.
+fn best_costs(texts: [String; 2]) -> Result<[Cost; 2], Box<dyn Error>> {
+    let mut bests = [cost(&texts[0])?, cost(&texts[1])?];
     for _ in 1..RUNS {
-        for (best, seconds) in best.seconds.iter_mut().zip(cost(text)?.seconds) {
-            *best = best.min(seconds);
+        for (best, text) in bests.iter_mut().zip(&texts) {
+            for (best, seconds) in best.seconds.iter_mut().zip(cost(text)?.seconds) {
+                *best = best.min(seconds);
+            }
         }
     }
-    Ok(best)
+    Ok(bests)
 }
 
 fn cost(text: &str) -> Result<Cost, Box<dyn Error>> {
