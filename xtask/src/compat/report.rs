@@ -27,14 +27,17 @@ impl Report {
 
     /// Runs one case. Its failure is counted, and does not stop the suite.
     pub fn case(&mut self, name: &str, case: impl FnOnce() -> Result<()>) {
-        if !self.wants(name) {
-            return;
+        if self.wants(name) {
+            self.end_case(name, Instant::now(), case);
         }
+    }
+
+    /// For a case that has shown progress of its own since `start`: `rest` is what remains of it.
+    pub fn end_case(&mut self, name: &str, start: Instant, rest: impl FnOnce() -> Result<()>) {
         print!("{name:<48} ");
         // Only the display of progress depends on this.
         io::stdout().flush().ok();
-        let start = Instant::now();
-        match case() {
+        match rest() {
             Ok(()) => {
                 self.passed += 1;
                 println!("ok ({:.1} s)", start.elapsed().as_secs_f64());

@@ -9,6 +9,7 @@ mod progress;
 mod tally;
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::Result;
 
@@ -50,12 +51,9 @@ pub(super) fn run(options: &Options, report: &mut Report) -> Result<()> {
         if !report.wants(&case) {
             continue;
         }
-        let modules = source.gather();
+        let (start, modules) = (Instant::now(), source.gather());
         let tally = modules.and_then(|modules| check(&checker, source.name, modules, sample));
-        report.case(&case, || {
-            let tally = tallies.push_mut(tally?);
-            tally.verdict()
-        });
+        report.end_case(&case, start, || tallies.push_mut(tally?).verdict());
     }
     print!("{}", tally::table(&tallies));
     Ok(())
