@@ -83,7 +83,10 @@ fn random_warp(random: &mut Rng, setting: Setting, constants: [u32; 2]) -> [Lane
     std::array::from_fn(|lane| {
         let [b, c] = match setting {
             Setting::Constants => constants,
-            _ if random.bool() => [random.u32(..tile), (32 - tile) << 8 | random.u32(..2) * 31],
+            _ if random.bool() => [
+                random.u32(..tile),
+                ((32 - tile) << 8) | (random.u32(..2) * 31),
+            ],
             _ => [random.u32(..), random.u32(..)],
         };
         let peers = (0..32).filter(|&other| groups[other] == groups[lane]);
@@ -137,7 +140,7 @@ fn check(instruction: &str, evaluate: impl Fn(&View) -> Outcome) {
     let context = Context::new().unwrap();
     let mut random = seeded(instruction);
     for setting in [Setting::Plain, Setting::Constants, Setting::BothArms] {
-        let constants = [random.u32(1..8), 24 << 8 | random.u32(..2) * 31];
+        let constants = [random.u32(1..8), (24 << 8) | (random.u32(..2) * 31)];
         let warps = (0..WARPS).flat_map(|_| random_warp(&mut random, setting, constants));
         let lanes: Vec<_> = warps.collect();
         let words = |it: &Lane| {
