@@ -8,6 +8,7 @@ use log::Level;
 use zluda_jit::ErrorKind;
 
 use crate::objects::device_runtime::Fault;
+use crate::objects::graph::capture::Violation;
 use crate::{hip, settings};
 
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -63,6 +64,18 @@ pub enum Error {
         path: PathBuf,
         source: std::io::Error,
     },
+    #[error("cannot write the file: {0}")]
+    CannotWrite(std::io::Error),
+    #[error("{0}")]
+    IllegalState(&'static str),
+    #[error(transparent)]
+    Capture(#[from] Violation),
+    #[error("the graph has a cycle through the node {0:#x}")]
+    Cycle(usize),
+    #[error("the answer would leave out edge data")]
+    LossyQuery,
+    #[error("the graph differs from the executable in more than an update can change")]
+    UpdateRefused,
     #[error("{0} is not supported")]
     Unsupported(Cow<'static, str>),
     #[error("this function is not implemented")]
@@ -104,6 +117,12 @@ impl Error {
             Self::UnsupportedLimit => CUDA_ERROR_UNSUPPORTED_LIMIT,
             Self::UnsupportedAffinity => CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY,
             Self::InsideHostFunction | Self::OwnedByLibrary => CUDA_ERROR_NOT_PERMITTED,
+            Self::CannotWrite(_) => CUDA_ERROR_OPERATING_SYSTEM,
+            Self::IllegalState(_) => CUDA_ERROR_ILLEGAL_STATE,
+            Self::Capture(violation) => violation.code(),
+            Self::Cycle(_) => CUDA_ERROR_INVALID_VALUE,
+            Self::LossyQuery => CUDA_ERROR_LOSSY_QUERY,
+            Self::UpdateRefused => CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE,
             Self::File { .. } => CUDA_ERROR_FILE_NOT_FOUND,
             Self::Unsupported(_) | Self::NotImplemented => CUDA_ERROR_NOT_SUPPORTED,
             Self::Jit(error) => match error.kind() {

@@ -20,6 +20,7 @@ mod exports;
 mod fault;
 mod fill;
 mod function;
+mod graph;
 mod init;
 mod ipc;
 mod launch;

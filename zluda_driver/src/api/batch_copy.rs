@@ -147,6 +147,7 @@ fn submit(
         stream.submit(&Operation::Copy(copy))?;
     }
     if host_waits {
+        stream.forbid_capture()?;
         stream.synchronize()?;
     }
     Ok(())

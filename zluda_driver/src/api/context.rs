@@ -113,10 +113,12 @@ pub fn cuCtxGetApiVersion(_: &Driver, _: OrCurrent, version: Out<c_uint>) -> Res
 }
 
 pub fn cuCtxSynchronize(context: Arc<Context>) -> Result {
+    context.forbid_capture()?;
     context.synchronize().map(|()| release_surplus())
 }
 
 pub fn cuCtxSynchronize_v2(_: &Driver, context: OrCurrent) -> Result {
+    context.0.forbid_capture()?;
     context.0.synchronize().map(|()| release_surplus())
 }
 

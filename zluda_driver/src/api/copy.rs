@@ -83,6 +83,13 @@ fn one_slice(copy: &CUDA_MEMCPY2D) -> CUDA_MEMCPY3D {
 }
 
 pub(super) unsafe fn copy_box(stream: &Stream, copy: &CUDA_MEMCPY3D, mode: Mode) -> Result {
+    let (to, from, extent) = regions(copy)?;
+    // SAFETY: The caller vouches for the pageable memory.
+    unsafe { stream.copy(to, from, extent, mode) }
+}
+
+/// A copy's destination, source and size.
+pub(super) fn regions(copy: &CUDA_MEMCPY3D) -> Result<(Region, Region, Extent)> {
     let extent = Extent {
         width: copy.WidthInBytes,
         height: copy.Height,
@@ -107,8 +114,7 @@ pub(super) unsafe fn copy_box(stream: &Stream, copy: &CUDA_MEMCPY3D, mode: Mode)
         start: [copy.dstXInBytes, copy.dstY, copy.dstZ],
     };
     let (from, to) = (from.region(extent)?, to.region(extent)?);
-    // SAFETY: The caller vouches for the pageable memory.
-    unsafe { stream.copy(to, from, extent, mode) }
+    Ok((to, from, extent))
 }
 
 /// One side of a `CUDA_MEMCPY3D`.

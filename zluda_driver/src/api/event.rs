@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::objects::event::Event;
+use crate::objects::graph::Task;
 use crate::objects::memory::pool::release_surplus;
 
 pub fn cuEventCreate(context: Arc<Context>, event: Out<CUevent>, flags: c_uint) -> Result {
@@ -22,8 +23,10 @@ pub fn cuEventRecordWithFlags(
     stream: Arc<Stream>,
     flags: c_uint,
 ) -> Result {
-    // The only flag is for a stream that is being captured.
-    require_flags(flags, 0)?;
+    require_flags(flags, CU_EVENT_RECORD_EXTERNAL.0)?;
+    if flags != 0 {
+        return stream.capture_only(Task::record(&event));
+    }
     stream.submit(&Operation::RecordEvent(event))
 }
 

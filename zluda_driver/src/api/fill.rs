@@ -64,15 +64,24 @@ fn fill(
     to: CUdeviceptr,
     pitch: usize,
     pattern: Pattern,
-    [elements, height]: [usize; 2],
+    size: [usize; 2],
     mode: Mode,
 ) -> Result {
+    let (to, extent) = rows(to, pitch, pattern, size);
+    stream.fill(to, pattern, extent, mode)
+}
+
+pub(super) fn rows(
+    to: CUdeviceptr,
+    pitch: usize,
+    pattern: Pattern,
+    [elements, height]: [usize; 2],
+) -> (Region, Extent) {
     let extent = Extent {
         // A width that saturates fits in no allocation.
         width: elements.saturating_mul(pattern.size()),
         height,
         depth: 1,
     };
-    let to = Region::device(to).pitched(pitch, height);
-    stream.fill(to, pattern, extent, mode)
+    (Region::device(to).pitched(pitch, height), extent)
 }

@@ -1,6 +1,7 @@
 //! Pinned and registered host memory. All of it is portable and mapped, whatever its flags.
 
 use super::prelude::*;
+use crate::objects::graph::capture::forbid_unsafe_call;
 use crate::objects::memory::{Allocation, MemoryKind, Owner, Pointer};
 
 pub fn cuMemHostAlloc(
@@ -15,6 +16,7 @@ pub fn cuMemHostAlloc(
     if size == 0 {
         return address.finish(std::ptr::null_mut());
     }
+    forbid_unsafe_call()?;
     let allocation = Allocation::pinned(Owner::from(&*context), size, flags)?;
     address.finish(allocation.address() as *mut c_void)
 }
@@ -31,6 +33,7 @@ pub fn cuMemFreeHost(_: &Driver, address: *mut c_void) -> Result {
     if address.is_null() {
         return Ok(());
     }
+    forbid_unsafe_call()?;
     Allocation::starting_at(address as u64)
         .filter(|allocation| matches!(allocation.kind, MemoryKind::Pinned(_)))
         .ok_or(Error::InvalidValue("no pinned allocation starts there"))?

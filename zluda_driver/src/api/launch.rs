@@ -75,7 +75,10 @@ fn check_attribute(attribute: &CUlaunchAttribute) -> Result {
 /// # Safety
 ///
 /// `extra` must be null, or a list of keys and values that ends with `CU_LAUNCH_PARAM_END`.
-unsafe fn arguments(parameters: *mut *mut c_void, extra: *mut *mut c_void) -> Result<Arguments> {
+pub(super) unsafe fn arguments(
+    parameters: *mut *mut c_void,
+    extra: *mut *mut c_void,
+) -> Result<Arguments> {
     let (mut start, mut size) = (None, None);
     let mut entry = extra;
     // SAFETY: Each key before the end has a value, and the size's value points to a `size_t`.

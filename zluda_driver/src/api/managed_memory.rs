@@ -2,6 +2,7 @@
 
 use super::batch::{require_own_stream, spread};
 use super::prelude::*;
+use crate::objects::graph::capture::forbid_unsafe_call;
 use crate::objects::memory::{Allocation, Location, ManagedRange, MemoryKind, Owner, Pointer};
 
 /// Memory that is attached to the host alone may as well be visible everywhere.
@@ -13,6 +14,7 @@ pub fn cuMemAllocManaged(
 ) -> Result {
     let known = [CU_MEM_ATTACH_GLOBAL.0, CU_MEM_ATTACH_HOST.0].contains(&flags);
     require(known, "unknown flags")?;
+    forbid_unsafe_call()?;
     address.finish(Allocation::managed(Owner::from(&*context), size)?.address())
 }
 

@@ -2,9 +2,11 @@
 
 use super::prelude::*;
 use crate::objects::device::ALIGNMENT;
-use crate::objects::memory::{Allocation, Owner, Pointer};
+use crate::objects::graph::capture::forbid_unsafe_call;
+use crate::objects::memory::{Allocation, GraphBlock, Owner, Pointer};
 
 pub fn cuMemAlloc_v2(context: Arc<Context>, address: Out<CUdeviceptr>, size: usize) -> Result {
+    forbid_unsafe_call()?;
     address.finish(Allocation::on_device(Owner::from(&*context), size)?.address())
 }
 
@@ -29,7 +31,11 @@ pub fn cuMemFree_v2(_: &Driver, address: CUdeviceptr) -> Result {
     if address == 0 {
         return Ok(());
     }
-    Allocation::freeable_at(address)?.free()
+    forbid_unsafe_call()?;
+    match GraphBlock::at(address) {
+        Some(block) => block.free(None),
+        None => Allocation::freeable_at(address)?.free(),
+    }
 }
 
 pub fn cuMemGetInfo_v2(

@@ -129,6 +129,7 @@ pub unsafe fn cuMemcpy3DPeerAsync(
 
 /// Orders a synchronous copy with the earlier and the later work of both its contexts.
 fn between(contexts: [OrCurrent; 2], stream: &Stream, copy: impl FnOnce() -> Result) -> Result {
+    stream.forbid_capture()?;
     for OrCurrent(context) in contexts {
         if context.handle != stream.context {
             context.legacy_stream.synchronize()?;

@@ -1,6 +1,7 @@
 //! Waiting for values in a stream, and writing them. Each call's two revisions behave alike.
 
 use super::prelude::*;
+use crate::objects::graph::Task;
 use crate::objects::stream::{Signal, Word};
 
 pub fn cuStreamWaitValue32_v2(
@@ -66,6 +67,15 @@ pub unsafe fn cuStreamBatchMemOp_v2(
     operations: *mut CUstreamBatchMemOpParams,
     flags: c_uint,
 ) -> Result {
+    // SAFETY: The contract is the same.
+    Task::signals(stream.context, unsafe { batch(operations, count, flags) }?).submit(&stream)
+}
+
+pub(super) unsafe fn batch(
+    operations: *mut CUstreamBatchMemOpParams,
+    count: c_uint,
+    flags: c_uint,
+) -> Result<Vec<Signal>> {
     require_flags(flags, 0)?;
     require(count < 256, "the batch has 256 operations or more")?;
     // SAFETY: There are `count` operations, each with the member that its type names.
@@ -74,10 +84,7 @@ pub unsafe fn cuStreamBatchMemOp_v2(
             .iter()
             .map(|operation| signal(operation))
     };
-    let signals: Vec<_> = signals.collect::<Result<_>>()?;
-    signals
-        .into_iter()
-        .try_for_each(|signal| stream.submit(&Operation::Signal(signal)))
+    signals.collect()
 }
 
 unsafe fn signal(operation: &CUstreamBatchMemOpParams) -> Result<Signal> {

@@ -3,6 +3,7 @@
 use super::prelude::*;
 use crate::ffi::AsGiven;
 use crate::objects::event::Event;
+use crate::objects::graph::{Action, Task};
 use crate::objects::memory::pool::release_surplus;
 
 pub fn cuStreamCreate(context: Arc<Context>, stream: Out<CUstream>, flags: c_uint) -> Result {
@@ -25,10 +26,12 @@ pub fn cuStreamDestroy_v2(_: &Driver, stream: Handle<Stream>) -> Result {
 pub use cuStreamDestroy_v2 as cuStreamDestroy;
 
 pub fn cuStreamQuery(_: &Driver, stream: Arc<Stream>) -> Result {
+    stream.forbid_capture()?;
     stream.query()
 }
 
 pub fn cuStreamSynchronize(_: &Driver, stream: Arc<Stream>) -> Result {
+    stream.forbid_capture()?;
     stream.synchronize().map(|()| release_surplus())
 }
 
@@ -38,8 +41,10 @@ pub fn cuStreamWaitEvent(
     event: Arc<Event>,
     flags: c_uint,
 ) -> Result {
-    // The only flag is for a stream that is being captured.
-    require_flags(flags, 0)?;
+    require_flags(flags, CU_EVENT_WAIT_EXTERNAL.0)?;
+    if flags != 0 {
+        return stream.capture_only(Task::anywhere(Action::WaitEvent(event.handle)));
+    }
     stream.submit(&Operation::WaitEvent(event))
 }
 
@@ -97,43 +102,26 @@ pub fn cuStreamGetCtx_v2(
     Ok(())
 }
 
-/// No stream is, as long as `cuStreamBeginCapture` is not implemented.
-pub fn cuStreamIsCapturing(
-    _: &Driver,
-    _: Arc<Stream>,
-    status: Out<CUstreamCaptureStatus>,
-) -> Result {
-    status.finish(CU_STREAM_CAPTURE_STATUS_NONE)
-}
-
 pub unsafe fn cuLaunchHostFunc(
-    _: &Driver,
+    driver: &Driver,
     stream: Arc<Stream>,
     function: CUhostFn,
     data: *mut c_void,
 ) -> Result {
-    let function = function.ok_or(Error::InvalidValue("the function is null"))?;
-    let data = data as usize;
-    let call = move |status| {
-        if status == CUDA_SUCCESS {
-            // SAFETY: The program asked for this call, on any thread.
-            unsafe { function(data as *mut c_void) }
-        }
-    };
-    stream.submit(&Operation::HostFunction(Arc::new(call)))
+    // SAFETY: The two revisions have the same contract.
+    unsafe { cuLaunchHostFunc_v2(driver, stream, function, data, 0) }
 }
 
 /// The mode only says how the thread that runs the function should wait.
 pub unsafe fn cuLaunchHostFunc_v2(
-    driver: &Driver,
+    _: &Driver,
     stream: Arc<Stream>,
     function: CUhostFn,
     data: *mut c_void,
     mode: c_uint,
 ) -> Result {
-    require(mode <= CU_HOST_TASK_SPINWAIT.0, "unknown mode")?;
-    // SAFETY: The two revisions have the same contract.
-    unsafe { cuLaunchHostFunc(driver, stream, function, data) }
+    // SAFETY: The program asked for this call, on any thread.
+    unsafe { Task::host(function, data, mode) }?.submit(&stream)
 }
 
 pub unsafe fn cuStreamAddCallback(

@@ -12,6 +12,7 @@ use crate::objects::device::Device;
 use crate::objects::driver::Driver;
 use crate::objects::event::Event;
 use crate::objects::function::Function;
+use crate::objects::graph::{Executable, Graph, Node, UserObject};
 use crate::objects::handle::{Handle, Object};
 use crate::objects::library::{Kernel, Library};
 use crate::objects::link::Link;
@@ -113,6 +114,14 @@ impl<T> Argument<*mut T> for &T {
     }
 }
 
+/// An input that the call also changes.
+impl<T> Argument<*mut T> for &mut T {
+    unsafe fn check(raw: *mut T, _: DefaultStream) -> Result<Self> {
+        // SAFETY: The pointer is null or valid.
+        unsafe { raw.as_mut() }.ok_or(NULL_POINTER)
+    }
+}
+
 impl<T> Argument<*const T> for Option<&T> {
     unsafe fn check(raw: *const T, _: DefaultStream) -> Result<Self> {
         // SAFETY: The pointer is null or valid.
@@ -176,6 +185,10 @@ looked_up! {
     CUtexref => Reference,
     CUcontext => Context,
     CUevent => Event,
+    CUgraph => Graph,
+    CUgraphExec => Executable,
+    CUgraphNode => Node,
+    CUuserObject => UserObject,
     CUmemoryPool => Pool,
     CUmodule => Module,
     CUlibrary => Library,

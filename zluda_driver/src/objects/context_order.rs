@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::context::Context;
 use super::device::Device;
 use super::event::Event;
+use super::graph::capture::Violation;
 use super::handle::Object;
 use super::stream::{Operation, Stream};
 use crate::error::Result;
@@ -76,6 +77,7 @@ impl Context {
     /// Records in `event` all the work that the context has now.
     pub fn record(&self, event: Arc<Event>) -> Result {
         self.check_usable()?;
+        self.forbid_capture()?;
         let busy: Vec<_> = self
             .streams()
             .into_iter()
@@ -92,6 +94,8 @@ impl Context {
     /// Makes all later work wait for the present record of `event`.
     pub fn wait_for(&self, event: Arc<Event>) -> Result {
         self.check_usable()?;
+        let outside = self.forbid_capture();
+        outside.and(event.forbid_ongoing_capture(Violation::Unsupported))?;
         // The program may record its event again before a new stream comes to wait.
         let barrier = Arc::new(self.in_own_stream(|own| {
             own.submit(&Operation::WaitEvent(event))?;
@@ -108,7 +112,7 @@ impl Context {
         Ok(())
     }
 
-    fn in_own_stream<T>(&self, work: impl FnOnce(&Stream) -> Result<T>) -> Result<T> {
+    pub(super) fn in_own_stream<T>(&self, work: impl FnOnce(&Stream) -> Result<T>) -> Result<T> {
         let stream = Stream::create(self, CU_STREAM_NON_BLOCKING.0, 0)?;
         let result = work(&stream);
         Stream::destroy(stream.handle)?;

@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use cuda_sys::*;
+use parking_lot::Mutex;
 
 use super::context::Context;
+use super::graph::capture::CapturedRecord;
 use super::handle::{Handle, Object, object};
 use super::stream::Stream;
 use crate::error::{Error, Result, require, require_flags};
@@ -17,6 +19,8 @@ pub struct Event {
     timed: bool,
     interprocess: bool,
     recorded: AtomicBool,
+    /// Set if the last record was in a capture.
+    pub(super) captured: Mutex<Option<CapturedRecord>>,
     pub(super) hip: hip::Event,
 }
 
@@ -52,6 +56,7 @@ impl Event {
             timed,
             interprocess,
             recorded: AtomicBool::new(false),
+            captured: Mutex::default(),
             hip,
         })
     }
@@ -71,19 +76,28 @@ impl Event {
         }
         self.hip.record(&stream.hip)?;
         self.recorded.store(true, Ordering::Release);
+        *self.captured.lock() = None;
         Ok(())
     }
 
+    /// Whether it has ever been recorded outside a capture.
+    pub(super) fn is_recorded(&self) -> bool {
+        self.recorded.load(Ordering::Acquire)
+    }
+
     pub fn query(&self) -> Result {
+        self.forbid_captured()?;
         self.context.get()?.after_query(self.hip.is_done())
     }
 
     pub fn synchronize(&self) -> Result {
+        self.forbid_captured()?;
         self.context.get()?.after_wait(self.hip.synchronize())
     }
 
     pub fn milliseconds_since(&self, start: &Self) -> Result<f32> {
-        let has_time = |event: &Self| event.timed && event.recorded.load(Ordering::Acquire);
+        start.forbid_captured().and(self.forbid_captured())?;
+        let has_time = |event: &Self| event.timed && event.is_recorded();
         if !(has_time(start) && has_time(self)) {
             return Err(Error::InvalidHandle(
                 "an event has no timing, or was never recorded",

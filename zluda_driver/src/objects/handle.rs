@@ -4,6 +4,7 @@
 //! made-up, foreign or stale handle is an error, even once the slot has a new object. Looking one up
 //! allocates nothing, and takes only a read lock on its own slot.
 
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -32,6 +33,10 @@ pub enum Kind {
     Reference,
     Pool,
     Physical,
+    Graph,
+    Node,
+    Executable,
+    UserObject,
     Link,
 }
 
@@ -64,6 +69,8 @@ macro_rules! object {
 }
 pub(super) use object;
 
+/// It has the layout of the pointer that a program sees.
+#[repr(transparent)]
 pub struct Handle<T>(usize, PhantomData<fn() -> T>);
 
 impl<T> Clone for Handle<T> {
@@ -77,6 +84,14 @@ impl<T> Copy for Handle<T> {}
 impl<T> PartialEq for Handle<T> {
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
+    }
+}
+
+impl<T> Eq for Handle<T> {}
+
+impl<T> Hash for Handle<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
     }
 }
 

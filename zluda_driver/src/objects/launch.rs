@@ -28,9 +28,9 @@ pub enum Arguments {
 
 /// A launch whose shape and arguments suit its kernel.
 pub struct Launch<'a> {
-    function: Arc<Function>,
-    shape: Shape,
-    arguments: hip::Arguments<'a>,
+    pub(super) function: Arc<Function>,
+    pub(super) shape: Shape,
+    pub(super) arguments: hip::Arguments<'a>,
 }
 
 impl Launch<'_> {

@@ -13,6 +13,7 @@ pub mod device_runtime;
 pub mod driver;
 pub mod event;
 pub mod function;
+pub mod graph;
 pub mod handle;
 pub mod launch;
 pub mod library;

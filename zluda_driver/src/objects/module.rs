@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 pub struct Module {
     pub handle: Handle<Self>,
     pub program: Arc<Program>,
-    pub(super) context: Handle<Context>,
+    pub context: Handle<Context>,
     pub(super) device: &'static Device,
     pub(super) variables: Vec<Arc<Variable>>,
     pub(super) references: Vec<Arc<Reference>>,

@@ -12,6 +12,7 @@ use super::device::Device;
 use super::device_runtime::DeviceRuntime;
 use super::event::Event;
 use super::function::Function;
+use super::graph::capture;
 use super::handle::{Handle, Object};
 use super::library::Library;
 use super::memory::Allocation;
@@ -42,6 +43,7 @@ impl Remains {
     pub fn take_from(owner: &Context) -> Self {
         let context = owner.handle;
         Library::forget_context(context);
+        capture::forget_context(context);
         Self {
             context,
             device: owner.device,

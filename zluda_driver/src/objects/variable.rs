@@ -7,6 +7,7 @@ use super::context::Context;
 use super::device::{ALIGNMENT, Device};
 use super::memory::{Allocation, Owner};
 use super::program::Program;
+use super::stream::Stream;
 use super::transfer::{Extent, Mode, Region};
 use crate::error::{Error, Result};
 use crate::hip::Pattern;
@@ -94,8 +95,19 @@ pub(super) fn instantiate(program: &Program, context: &Context) -> Result<Vec<Ar
         })
         .collect::<Result<_>>()?;
 
-    let stream = &context.legacy_stream;
-    let own = declarations.iter().zip(&variables);
+    // A capture may be what loads the module, and then the legacy stream cannot be used.
+    if !variables.is_empty() {
+        context.in_own_stream(|stream| initialize(declarations, &variables, stream))?;
+    }
+    Ok(variables)
+}
+
+fn initialize(
+    declarations: &[zluda_jit::Variable],
+    variables: &[Arc<Variable>],
+    stream: &Stream,
+) -> Result {
+    let own = declarations.iter().zip(variables);
     for (declaration, variable) in own.filter(|(declaration, _)| !declaration.managed) {
         let to = Region::device(variable.address);
         if declaration.bytes.is_empty() && declaration.addresses.is_empty() {
@@ -109,8 +121,5 @@ pub(super) fn instantiate(program: &Program, context: &Context) -> Result<Vec<Ar
         }
     }
     // The first launch may be in a stream that does not wait for this one.
-    if !variables.is_empty() {
-        stream.synchronize()?;
-    }
-    Ok(variables)
+    stream.synchronize()
 }

@@ -1,6 +1,7 @@
 //! Allocations, and the map of the unified address space that finds them.
 
 mod advice;
+mod graph;
 pub mod ipc;
 mod location;
 pub mod physical;
@@ -8,13 +9,15 @@ pub mod pool;
 pub mod virtual_memory;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, RwLock};
 
 use advice::Advice;
 pub use advice::ManagedRange;
+pub(super) use graph::Fate;
+pub use graph::GraphBlock;
 pub use location::Location;
 pub use pool::Pool;
 
@@ -52,7 +55,7 @@ pub struct Allocation {
     pub kind: MemoryKind,
     pub size: usize,
     pub device: &'static Device,
-    /// None for what outlives every context: managed variables, pools' memory and mappings.
+    /// None for what outlives every context: managed variables, mappings, and pools' and graphs' memory.
     pub context: Option<Handle<Context>>,
     /// Whether a module owns the memory, so that the program may not free it.
     pub is_variable: bool,
@@ -69,6 +72,7 @@ pub enum Source {
     /// A block of this capacity.
     Pool(Arc<Pool>, usize),
     Mapping(virtual_memory::Mapping),
+    Graph(Weak<GraphBlock>),
     OtherProcess,
 }
 

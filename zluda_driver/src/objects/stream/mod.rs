@@ -59,6 +59,7 @@ impl Stream {
     /// Makes the handle stale. The stream's work still runs.
     pub fn destroy(handle: Handle<Self>) -> Result {
         let stream = handle.remove()?;
+        stream.leave_capture();
         if let Ok(context) = stream.context.get() {
             context.order.retire(stream);
         }

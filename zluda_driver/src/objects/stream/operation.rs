@@ -1,9 +1,11 @@
 //! All that a stream can be asked to do, as values.
 //!
 //! An operation's arguments are checked when it is made, and it can be submitted any number of
-//! times. [`Stream::submit`] is the one way in which a program's work reaches a stream.
+//! times. [`Stream::submit`] is the one way in which a program's work reaches a stream,
+//! or the graph that the stream is capturing.
 
 use std::cell::Cell;
+use std::ffi::c_void;
 use std::sync::Arc;
 
 use cuda_sys::{CUDA_SUCCESS, CUresult};
@@ -12,7 +14,7 @@ use super::{Signal, Stream};
 use crate::error::Result;
 use crate::objects::event::Event;
 use crate::objects::launch::Launch;
-use crate::objects::memory::{Allocation, Pool};
+use crate::objects::memory::{Allocation, GraphBlock, Pool};
 use crate::objects::thread;
 use crate::objects::transfer::{Memcpy, Memset};
 
@@ -39,6 +41,32 @@ pub enum Operation<'a> {
 
 impl Stream {
     pub fn submit(&self, operation: &Operation) -> Result {
+        match self.intercept(operation)? {
+            true => Ok(()),
+            false => self.run(operation),
+        }
+    }
+
+    /// Queues a program's host function, which does not run after a fault.
+    ///
+    /// # Safety
+    ///
+    /// The function must be safe to call with `data`, on any thread.
+    pub(in crate::objects) unsafe fn call_host(
+        &self,
+        function: unsafe extern "C" fn(*mut c_void),
+        data: usize,
+    ) -> Result {
+        self.run(&Operation::HostFunction(Arc::new(move |status| {
+            if status == CUDA_SUCCESS {
+                // SAFETY: The caller vouches for the call.
+                unsafe { function(data as *mut c_void) }
+            }
+        })))
+    }
+
+    /// For a stream that is known not to be capturing.
+    pub(in crate::objects) fn run(&self, operation: &Operation) -> Result {
         // HIP knows nothing of the faults that kernels record themselves.
         self.context.get()?.runtime().check()?;
         match operation {
@@ -62,7 +90,10 @@ impl Stream {
                 size,
                 address,
             } => pool.allocate(*size, self).map(|start| address.set(start)),
-            Operation::Free(address) => Allocation::freeable_at(*address)?.free_in(self),
+            Operation::Free(address) => match GraphBlock::at(*address) {
+                Some(block) => block.free(Some(self)),
+                None => Allocation::freeable_at(*address)?.free_in(self),
+            },
             Operation::Signal(signal) => signal.run(self),
             Operation::RecordEvent(event) => event.record(self),
             Operation::WaitEvent(event) => Ok(self.hip.wait_for(&event.hip)?),

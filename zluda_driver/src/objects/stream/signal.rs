@@ -23,6 +23,7 @@ pub enum Word {
     Wide(u64),
 }
 
+#[derive(Clone, Copy)]
 pub struct Signal {
     kernel: &'static CStr,
     parameters: Parameters,
@@ -72,6 +73,28 @@ impl Signal {
             kernel: c"fence",
             parameters: Parameters::default(),
         })
+    }
+
+    pub(in crate::objects) fn describe(&self) -> CUstreamBatchMemOpParams {
+        let Parameters {
+            address,
+            value,
+            wide,
+            condition,
+        } = self.parameters;
+        let mut raw = CUstreamBatchMemOpParams::default();
+        // A write has the layout of a wait.
+        raw.waitValue.operation = match (self.kernel.to_bytes(), wide) {
+            (b"wait", 0) => CU_STREAM_MEM_OP_WAIT_VALUE_32,
+            (b"wait", _) => CU_STREAM_MEM_OP_WAIT_VALUE_64,
+            (b"write", 0) => CU_STREAM_MEM_OP_WRITE_VALUE_32,
+            (b"write", _) => CU_STREAM_MEM_OP_WRITE_VALUE_64,
+            _ => CU_STREAM_MEM_OP_BARRIER,
+        };
+        raw.waitValue.address = address;
+        raw.waitValue.__bindgen_anon_1.value64 = value;
+        raw.waitValue.flags = condition;
+        raw
     }
 
     pub(super) fn run(&self, stream: &Stream) -> Result {

@@ -1,12 +1,13 @@
 //! A copy between any two kinds of memory.
 
-use cuda_sys::{CU_MEM_ACCESS_FLAGS_PROT_READ, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+use cuda_sys::*;
 
 use super::{Extent, Mode, Region, Side};
 use crate::error::Result;
 use crate::objects::memory::{MemoryKind, Pointer};
 use crate::objects::stream::{Operation, Stream};
 
+#[derive(Clone)]
 pub struct Memcpy {
     to: Side,
     from: Side,
@@ -41,6 +42,74 @@ impl Memcpy {
             stream.synchronize()?;
         }
         queued
+    }
+
+    /// Runs the copy for a graph, whose earlier nodes may be what writes its source.
+    pub(in crate::objects) fn replay(&self, stream: &Stream) -> Result {
+        self.to.require_present().and(self.from.require_present())?;
+        // HIP may read pageable memory as soon as it is asked.
+        if self.from.kind.is_none() {
+            stream.synchronize()?;
+        }
+        self.run(stream)
+    }
+
+    pub(in crate::objects) fn devices(&self) -> [Option<usize>; 2] {
+        [self.to.device, self.from.device]
+    }
+
+    /// The same copy as a program would ask for it, with an array as the memory that it is.
+    pub(in crate::objects) fn describe(&self) -> CUDA_MEMCPY3D {
+        let Extent {
+            width,
+            height,
+            depth,
+        } = self.extent;
+        let place = |side: &Side| {
+            let Region {
+                address,
+                row_pitch,
+                slice_pitch,
+                ..
+            } = side.region;
+            let (pitch, rows) = match (height, depth) {
+                (1, 1) => (width, 1),
+                (1, _) => (slice_pitch, 1),
+                (_, 1) => (row_pitch, height),
+                _ => (row_pitch, slice_pitch / row_pitch),
+            };
+            match side.device {
+                Some(_) => (
+                    CU_MEMORYTYPE_DEVICE,
+                    std::ptr::null_mut(),
+                    address,
+                    pitch,
+                    rows,
+                ),
+                None => (CU_MEMORYTYPE_HOST, address as *mut _, 0, pitch, rows),
+            }
+        };
+        let mut raw = CUDA_MEMCPY3D {
+            WidthInBytes: width,
+            Height: height,
+            Depth: depth,
+            ..Default::default()
+        };
+        (
+            raw.dstMemoryType,
+            raw.dstHost,
+            raw.dstDevice,
+            raw.dstPitch,
+            raw.dstHeight,
+        ) = place(&self.to);
+        (
+            raw.srcMemoryType,
+            raw.srcHost,
+            raw.srcDevice,
+            raw.srcPitch,
+            raw.srcHeight,
+        ) = place(&self.from);
+        raw
     }
 
     fn enqueue(&self, stream: &Stream) -> Result {
@@ -91,6 +160,7 @@ impl Stream {
         let Some(copy) = unsafe { Memcpy::new(to, from, extent) }? else {
             return Ok(());
         };
+        mode.check_capture(self)?;
         let host_waits = copy.host_waits(mode);
         self.submit(&Operation::Copy(copy))?;
         if host_waits {

@@ -1,6 +1,6 @@
 //! A fill of rows with one element.
 
-use cuda_sys::CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+use cuda_sys::{CU_MEM_ACCESS_FLAGS_PROT_READWRITE, CUDA_MEMSET_NODE_PARAMS};
 
 use super::{Extent, Mode, Region, Side};
 use crate::error::{Result, require};
@@ -8,6 +8,7 @@ use crate::hip::Pattern;
 use crate::objects::memory::{MemoryKind, Pointer};
 use crate::objects::stream::{Operation, Stream};
 
+#[derive(Clone)]
 pub struct Memset {
     to: Side,
     pattern: Pattern,
@@ -63,6 +64,31 @@ impl Memset {
         Ok(())
     }
 
+    pub(in crate::objects) fn replay(&self, stream: &Stream) -> Result {
+        self.to.require_present()?;
+        self.run(stream)
+    }
+
+    pub(in crate::objects) fn device(&self) -> Option<usize> {
+        self.to.device
+    }
+
+    /// The same fill as a program would ask for it. None has more than one slice.
+    pub(in crate::objects) fn describe(&self) -> CUDA_MEMSET_NODE_PARAMS {
+        CUDA_MEMSET_NODE_PARAMS {
+            dst: self.to.region.address,
+            pitch: self.to.region.row_pitch,
+            value: match self.pattern {
+                Pattern::U8(value) => value.into(),
+                Pattern::U16(value) => value.into(),
+                Pattern::U32(value) => value,
+            },
+            elementSize: self.pattern.size() as u32,
+            width: self.extent.width / self.pattern.size(),
+            height: self.extent.height,
+        }
+    }
+
     fn fill_row(&self, stream: &Stream, row: u64) -> Result {
         let (mut to, end) = (row, row + self.extent.width as u64);
         while to < end {
@@ -84,6 +110,7 @@ impl Stream {
         let Some(fill) = Memset::new(to, pattern, extent)? else {
             return Ok(());
         };
+        mode.check_capture(self)?;
         let host_waits = fill.to.host_waits(mode);
         self.submit(&Operation::Fill(fill))?;
         if host_waits {

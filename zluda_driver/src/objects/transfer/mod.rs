@@ -15,6 +15,7 @@ pub use region::{Extent, Region};
 use super::device::Device;
 use super::memory::virtual_memory::{self, Access};
 use super::memory::{MemoryKind, Pointer, Source};
+use super::stream::Stream;
 use crate::error::{Result, require};
 use crate::hip::MAX_PITCH;
 
@@ -25,11 +26,23 @@ pub enum Mode {
     Asynchronous,
 }
 
+impl Mode {
+    fn check_capture(self, stream: &Stream) -> Result {
+        match self {
+            Self::Synchronous => stream.forbid_capture(),
+            Self::Asynchronous => Ok(()),
+        }
+    }
+}
+
 /// A region that is known to hold its box.
+#[derive(Clone)]
 struct Side {
     region: Region,
     /// None for pageable memory.
     kind: Option<MemoryKind>,
+    /// The index of the device, unless the memory is the host's.
+    device: Option<usize>,
     sync_memops: bool,
     /// The mappings of virtual memory, each as its end and its rights. HIP gets one at a time.
     mappings: Vec<(u64, Access)>,
@@ -46,6 +59,7 @@ impl Side {
         let mut side = Self {
             region,
             kind: None,
+            device: None,
             sync_memops: false,
             mappings: Vec::new(),
         };
@@ -62,8 +76,19 @@ impl Side {
         }
         side.region.address = address(&pointer);
         side.kind = Some(pointer.allocation.kind);
+        side.device =
+            (!pointer.allocation.kind.is_host()).then_some(pointer.allocation.device.index);
         side.sync_memops = pointer.allocation.sync_memops();
         Ok(side)
+    }
+
+    /// A graph repeats a transfer long after its check, and HIP would take freed memory for the host's.
+    fn require_present(&self) -> Result {
+        let kind = Pointer::find(self.region.address).map(|found| found.allocation.kind);
+        require(
+            self.kind.is_none() || kind == self.kind,
+            "the memory has been freed",
+        )
     }
 
     fn require_right(&self, device: &Device, right: CUmemAccess_flags) -> Result {

@@ -1,0 +1,109 @@
+//! A snapshot of a graph and its children, and an order in which to run it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Edge, Graph, Node, Resource, Task};
+use crate::error::{Error, Result};
+use crate::objects::handle::Handle;
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// The steps of each graph lie together, in the order in which its nodes were added.
+    pub steps: Vec<Step>,
+    /// The steps of the outermost graph, and then of each child.
+    pub graphs: Vec<Range<usize>>,
+    pub resources: Vec<Arc<Resource>>,
+}
+
+pub(super) struct Step {
+    pub node: Handle<Node>,
+    pub task: Arc<Task>,
+    pub priority: i32,
+    /// By index in `steps`.
+    pub dependencies: Vec<Edge>,
+    pub is_exit: bool,
+    /// An index in `graphs`.
+    pub child: Option<usize>,
+    pub enabled: bool,
+}
+
+impl Plan {
+    pub fn of(graph: &Graph) -> Result<Self> {
+        let (mut plan, mut graphs) = (Self::default(), vec![graph.handle]);
+        while let Some(graph) = graphs.get(plan.graphs.len()) {
+            let graph = graph.get()?;
+            let state = graph.state.lock();
+            let start = plan.steps.len();
+            let mut places = vec![0; state.entries.len()];
+            for (place, (index, _)) in (start..).zip(state.live()) {
+                places[index] = place;
+            }
+            for (_, entry) in state.live() {
+                let dependencies = entry.dependencies.iter().map(|edge| Edge {
+                    node: places[edge.node],
+                    data: edge.data,
+                });
+                let child = entry.task.child();
+                plan.steps.push(Step {
+                    node: entry.handle,
+                    task: entry.task.clone(),
+                    priority: entry.attributes.priority(),
+                    dependencies: dependencies.collect(),
+                    is_exit: entry.dependents.is_empty(),
+                    child: child.map(|_| graphs.len()),
+                    enabled: true,
+                });
+                graphs.extend(child);
+            }
+            plan.graphs.push(start..plan.steps.len());
+            let resources = state.resources.iter().map(|(found, _)| found.clone());
+            plan.resources.extend(resources);
+        }
+        Ok(plan)
+    }
+
+    /// Each step after all that it depends on, and otherwise in the order of their adding.
+    pub fn order(&self) -> Result<Vec<usize>> {
+        #[derive(Clone, Copy)]
+        enum Visit {
+            NotYet,
+            Open,
+            Done,
+        }
+
+        let mut visits = vec![Visit::NotYet; self.steps.len()];
+        let mut order = Vec::with_capacity(self.steps.len());
+        for root in self.graphs[0].clone() {
+            if !matches!(visits[root], Visit::NotYet) {
+                continue;
+            }
+            visits[root] = Visit::Open;
+            let mut path = vec![(root, self.prerequisites(root))];
+            while let Some((step, prerequisites)) = path.last_mut() {
+                let Some(next) = prerequisites.next() else {
+                    visits[*step] = Visit::Done;
+                    order.push(*step);
+                    path.pop();
+                    continue;
+                };
+                match visits[next] {
+                    Visit::Done => {}
+                    Visit::Open => return Err(Error::Cycle(self.steps[next].node.raw().addr())),
+                    Visit::NotYet => {
+                        visits[next] = Visit::Open;
+                        path.push((next, self.prerequisites(next)));
+                    }
+                }
+            }
+        }
+        Ok(order)
+    }
+
+    /// A child node is done once its dependencies and then all the nodes in it are.
+    fn prerequisites(&self, step: usize) -> impl Iterator<Item = usize> {
+        let step = &self.steps[step];
+        let inner = step.child.map_or(0..0, |child| self.graphs[child].clone());
+        step.dependencies.iter().map(|edge| edge.node).chain(inner)
+    }
+}
