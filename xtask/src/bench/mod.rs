@@ -18,6 +18,8 @@ pub struct Options {
 
 #[derive(ValueEnum, Clone, Copy)]
 enum Benchmark {
+    /// The cost of each node of a graph, from 1,000 to 100,000 nodes
+    Graphs,
     /// Megabytes of real PTX parsed in a second
     Parser,
     /// The growth of our compiler's time and memory when a module grows tenfold
@@ -35,11 +37,17 @@ pub fn run(options: &Options) -> Result<()> {
     };
     system::for_building()?;
     benchmarks.iter().try_for_each(|benchmark| match benchmark {
+        Benchmark::Graphs => graphs(),
         Benchmark::Parser => parser::run(),
         Benchmark::Scaling => scaling(),
         Benchmark::Sim => software_gpu(),
         Benchmark::Startup => startup::run(),
     })
+}
+
+fn graphs() -> Result<()> {
+    announce("Graphs");
+    cargo(&["bench", "--package", "zluda_tests", "--bench", "graphs"]).run()
 }
 
 fn scaling() -> Result<()> {
