@@ -22,6 +22,8 @@ enum Benchmark {
     Graphs,
     /// Megabytes of real PTX parsed in a second
     Parser,
+    /// The cost of finding a pointer's allocation, among few and among many
+    Pointers,
     /// The growth of our compiler's time and memory when a module grows tenfold
     Scaling,
     /// Wave-instructions that the software GPU executes in a second
@@ -39,6 +41,7 @@ pub fn run(options: &Options) -> Result<()> {
     benchmarks.iter().try_for_each(|benchmark| match benchmark {
         Benchmark::Graphs => graphs(),
         Benchmark::Parser => parser::run(),
+        Benchmark::Pointers => pointers(),
         Benchmark::Scaling => scaling(),
         Benchmark::Sim => software_gpu(),
         Benchmark::Startup => startup::run(),
@@ -53,6 +56,11 @@ fn graphs() -> Result<()> {
 fn scaling() -> Result<()> {
     announce("Scaling");
     cargo(&["bench", "--package", "ptx", "--bench", "scaling"]).run()
+}
+
+fn pointers() -> Result<()> {
+    announce("Pointers");
+    cargo(&["bench", "--package", "zluda_tests", "--bench", "pointers"]).run()
 }
 
 fn software_gpu() -> Result<()> {

@@ -7,6 +7,8 @@
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
 mod lookup;
+#[cfg(test)]
+mod support_table;
 
 use std::ffi::*;
 
