@@ -41,6 +41,8 @@ pub enum Error {
     StackTooLarge { needed: usize, allowed: usize },
     #[error("part of the range is already registered or pinned")]
     AlreadyRegistered,
+    #[error("the blocks of the cooperative launch cannot all run at once")]
+    GridNotResident,
     #[error("no registered range starts at that address")]
     NotRegistered,
     #[error("the device cannot reach that device's memory")]
@@ -108,6 +110,7 @@ impl Error {
             Self::NotReady => CUDA_ERROR_NOT_READY,
             Self::OutOfMemory => CUDA_ERROR_OUT_OF_MEMORY,
             Self::StackTooLarge { .. } => CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
+            Self::GridNotResident => CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
             Self::AlreadyRegistered => CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED,
             Self::NotRegistered => CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
             Self::PeerUnsupported => CUDA_ERROR_PEER_ACCESS_UNSUPPORTED,

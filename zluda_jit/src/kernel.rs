@@ -63,15 +63,36 @@ pub struct CompiledKernel {
     symbol: CString,
     object: Vec<u8>,
     resources: KernelResources,
-    services: Option<Services>,
+    needs: Needs,
     variable_indices: Arc<VariableIndices>,
+}
+
+/// What a kernel must be given beside the program's arguments.
+#[derive(Debug)]
+pub(crate) struct Needs {
+    services: Option<Services>,
+    grid_workspace: bool,
+}
+
+impl Needs {
+    /// For one kernel's unit, after its passes.
+    pub fn of(unit: &ir::Module) -> Self {
+        let mut kernels = unit
+            .functions
+            .iter()
+            .filter_map(|(_, function)| function.kernel.as_ref());
+        Self {
+            services: Services::used_by(unit),
+            grid_workspace: kernels.any(|kernel| kernel.takes_grid_workspace),
+        }
+    }
 }
 
 impl CompiledKernel {
     pub(crate) fn new(
         name: &str,
         object: Vec<u8>,
-        services: Option<Services>,
+        needs: Needs,
         variable_indices: Arc<VariableIndices>,
     ) -> Result<Self, Error> {
         let kernels = llvm_zluda::kernel_resources(&object).map_err(Error::compiler)?;
@@ -81,7 +102,7 @@ impl CompiledKernel {
             resources: resources
                 .ok_or_else(|| Error::compiler(format!("LLVM left out `{name}`")))?,
             object,
-            services,
+            needs,
             variable_indices,
         })
     }
@@ -97,7 +118,12 @@ impl CompiledKernel {
 
     /// What the kernel uses of a [`runtime::Block`], if it needs one.
     pub fn services(&self) -> Option<Services> {
-        self.services
+        self.needs.services
+    }
+
+    /// Whether the kernel takes one more argument: the address of a cooperative launch's workspace.
+    pub fn takes_grid_workspace(&self) -> bool {
+        self.needs.grid_workspace
     }
 
     /// Makes a code object that HIP can load. The addresses are those of

@@ -4,11 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use llvm_zluda::{CompileError, OptLevel, Output, Target};
 use parking_lot::Mutex;
-use ptx::{emit::Storage, ir, passes::Pipeline, runtime::Services};
+use ptx::{emit::Storage, ir, passes::Pipeline};
 use rustc_hash::FxHashMap;
 
 use crate::{
     CompiledKernel, Error, Image, Kernel, Variable,
+    kernel::Needs,
     source::{Source, Sources},
     variable::{self, VariableIndices},
 };
@@ -78,7 +79,7 @@ impl Module {
             .clone();
         let compile = || {
             let unit = self.prepare(&[*id], &Pipeline::new(OptLevel::Full))?;
-            let services = Services::used_by(&unit);
+            let needs = Needs::of(&unit);
             let object = self.generate(
                 unit,
                 Storage::Driver,
@@ -86,7 +87,7 @@ impl Module {
                 OptLevel::Full,
                 Output::Object,
             )?;
-            CompiledKernel::new(name, object, services, self.variable_indices.clone()).map(Arc::new)
+            CompiledKernel::new(name, object, needs, self.variable_indices.clone()).map(Arc::new)
         };
         compilation.get_or_init(compile).clone()
     }

@@ -9,6 +9,9 @@ pub struct Processor {
     /// A kernel descriptor counts vector registers in blocks of this many.
     pub vgpr_granule: u32,
     pub lds_bytes: u32,
+    /// What the workgroups on one WGP share.
+    pub multiprocessor_lds_bytes: u32,
+    pub multiprocessor_waves: u32,
     /// The most scratch memory that a lane can have.
     pub scratch_bytes: u32,
 }
@@ -19,6 +22,8 @@ static PROCESSORS: [Processor; 1] = [Processor {
     version: (11, 0),
     vgpr_granule: 8,
     lds_bytes: 64 << 10,
+    multiprocessor_lds_bytes: 128 << 10,
+    multiprocessor_waves: 64,
     // A wave's size is a 15-bit count of 256 bytes.
     scratch_bytes: 0x7fff * 256 / 32,
 }];

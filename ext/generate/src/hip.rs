@@ -19,7 +19,7 @@ const FUNCTIONS: &[&str] = &[
     "hipStream(CreateWithFlags|CreateWithPriority|Destroy|Query|Synchronize|WaitEvent)",
     "hipLaunchHostFunc",
     "hipEvent(CreateWithFlags|Destroy|Record|Query|Synchronize|ElapsedTime)",
-    "hipModule(LoadData|Unload|GetFunction|LaunchKernel)",
+    "hipModule(LoadData|Unload|GetFunction|LaunchKernel|LaunchCooperativeKernel)",
     "hipFuncGetAttribute",
 ];
 

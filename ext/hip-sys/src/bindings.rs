@@ -1597,6 +1597,18 @@ pub struct Hip {
         kernelParams: *mut *mut ::core::ffi::c_void,
         extra: *mut *mut ::core::ffi::c_void,
     ) -> hipError_t,
+    pub hipModuleLaunchCooperativeKernel: unsafe extern "C" fn(
+        f: hipFunction_t,
+        gridDimX: ::core::ffi::c_uint,
+        gridDimY: ::core::ffi::c_uint,
+        gridDimZ: ::core::ffi::c_uint,
+        blockDimX: ::core::ffi::c_uint,
+        blockDimY: ::core::ffi::c_uint,
+        blockDimZ: ::core::ffi::c_uint,
+        sharedMemBytes: ::core::ffi::c_uint,
+        stream: hipStream_t,
+        kernelParams: *mut *mut ::core::ffi::c_void,
+    ) -> hipError_t,
     pub hipLaunchHostFunc: unsafe extern "C" fn(
         stream: hipStream_t,
         fn_: hipHostFn_t,
@@ -1723,6 +1735,8 @@ impl Hip {
         let hipModuleLoadData = unsafe { __library.get(b"hipModuleLoadData\0") }.map(|sym| *sym)?;
         let hipModuleLaunchKernel =
             unsafe { __library.get(b"hipModuleLaunchKernel\0") }.map(|sym| *sym)?;
+        let hipModuleLaunchCooperativeKernel =
+            unsafe { __library.get(b"hipModuleLaunchCooperativeKernel\0") }.map(|sym| *sym)?;
         let hipLaunchHostFunc = unsafe { __library.get(b"hipLaunchHostFunc\0") }.map(|sym| *sym)?;
         let hipMemAddressFree = unsafe { __library.get(b"hipMemAddressFree\0") }.map(|sym| *sym)?;
         let hipMemAddressReserve =
@@ -1787,6 +1801,7 @@ impl Hip {
             hipFuncGetAttribute,
             hipModuleLoadData,
             hipModuleLaunchKernel,
+            hipModuleLaunchCooperativeKernel,
             hipLaunchHostFunc,
             hipMemAddressFree,
             hipMemAddressReserve,
@@ -2176,6 +2191,35 @@ impl Hip {
                 stream,
                 kernelParams,
                 extra,
+            )
+        }
+    }
+    #[must_use]
+    pub unsafe fn hipModuleLaunchCooperativeKernel(
+        &self,
+        f: hipFunction_t,
+        gridDimX: ::core::ffi::c_uint,
+        gridDimY: ::core::ffi::c_uint,
+        gridDimZ: ::core::ffi::c_uint,
+        blockDimX: ::core::ffi::c_uint,
+        blockDimY: ::core::ffi::c_uint,
+        blockDimZ: ::core::ffi::c_uint,
+        sharedMemBytes: ::core::ffi::c_uint,
+        stream: hipStream_t,
+        kernelParams: *mut *mut ::core::ffi::c_void,
+    ) -> hipError_t {
+        unsafe {
+            (self.hipModuleLaunchCooperativeKernel)(
+                f,
+                gridDimX,
+                gridDimY,
+                gridDimZ,
+                blockDimX,
+                blockDimY,
+                blockDimZ,
+                sharedMemBytes,
+                stream,
+                kernelParams,
             )
         }
     }

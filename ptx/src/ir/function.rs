@@ -45,6 +45,8 @@ pub struct Kernel {
     pub max_threads: Option<u32>,
     /// From `.reqntid`.
     pub required_block: Option<[u32; 3]>,
+    /// Whether the last parameter is ours, for the workspace of a cooperative launch.
+    pub takes_grid_workspace: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -36,12 +36,14 @@ pub(super) fn read(builder: &mut Builder, name: &str, selector: Option<&str>) ->
         "clock64" | "globaltimer" => return Some(time(builder)),
         "clock" | "globaltimer_lo" => return Some(half_of_time(builder, 0)),
         "clock_hi" | "globaltimer_hi" => return Some(half_of_time(builder, 1)),
+        "envreg1" => return Some(half_of_workspace(builder, 1)),
+        "envreg2" => return Some(half_of_workspace(builder, 0)),
         "nwarpid" => return Some(constant(builder, U32, WARPS)),
         "cluster_ctarank" => return Some(constant(builder, U32, 0)),
         "cluster_nctarank" => return Some(constant(builder, U32, 1)),
         "is_explicit_cluster" => return Some(constant(builder, Pred, 0)),
         "current_graph_exec" => return Some(constant(builder, U64, 0)),
-        // The counters are undefined, and only a cooperative launch sets the environment.
+        // The counters are undefined, and no launch sets the rest of the environment.
         _ if numbered("pm", "", 8)
             .or(numbered("envreg", "", 32))
             .is_some() =>
@@ -98,6 +100,11 @@ fn time(builder: &mut Builder) -> Register {
 fn half_of_time(builder: &mut Builder, half: usize) -> Register {
     let now = time(builder);
     builder.values(Op::Unpack(U64, 2), [now.into()])[half]
+}
+
+fn half_of_workspace(builder: &mut Builder, half: usize) -> Register {
+    let address = builder.value(Op::Special(SpecialRegister::GridWorkspace), []);
+    builder.values(Op::Unpack(U64, 2), [address])[half]
 }
 
 /// Whether PTX has a special register of this name that [`read`] does not know.

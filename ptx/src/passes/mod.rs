@@ -11,6 +11,7 @@ mod expand_constant_window;
 mod expand_flushes;
 mod guard_recursion;
 mod link;
+mod pass_grid_workspace;
 mod pass_params_in_registers;
 mod pass_stack_pointer;
 mod propagate_exits;
@@ -74,6 +75,7 @@ pub const REGISTRY: &[Pass] = registry![
     Required guard_recursion,
     Required release_waiters,
     Required expand_constant_window,
+    Required pass_grid_workspace,
     Optimisation choose_float_mode,
     Required expand_flushes,
     Required size_variadic_params,

@@ -4,6 +4,7 @@ use std::ptr::NonNull;
 
 use super::prelude::*;
 use crate::hip::Shape;
+use crate::objects::cooperative;
 use crate::objects::function::Function;
 use crate::objects::launch::Arguments;
 
@@ -25,10 +26,36 @@ pub unsafe fn cuLaunchKernel(
         grid: [grid_x, grid_y, grid_z],
         block: [block_x, block_y, block_z],
         dynamic_shared_bytes,
+        cooperative: false,
     };
     let function = Function::resolve(function, || Ok(stream.context))?;
     // SAFETY: The program's arguments are those that its kernel takes.
     unsafe { function.launch(&stream, shape, arguments(parameters, extra)?) }
+}
+
+pub unsafe fn cuLaunchCooperativeKernel(
+    _: &Driver,
+    function: CUfunction,
+    grid_x: c_uint,
+    grid_y: c_uint,
+    grid_z: c_uint,
+    block_x: c_uint,
+    block_y: c_uint,
+    block_z: c_uint,
+    dynamic_shared_bytes: c_uint,
+    stream: Arc<Stream>,
+    parameters: *mut *mut c_void,
+) -> Result {
+    cooperative::check_support(stream.device)?;
+    let shape = Shape {
+        grid: [grid_x, grid_y, grid_z],
+        block: [block_x, block_y, block_z],
+        dynamic_shared_bytes,
+        cooperative: true,
+    };
+    let function = Function::resolve(function, || Ok(stream.context))?;
+    // SAFETY: The program's arguments are those that its kernel takes.
+    unsafe { function.launch(&stream, shape, arguments(parameters, std::ptr::null_mut())?) }
 }
 
 pub unsafe fn cuLaunchKernelEx(
@@ -45,6 +72,7 @@ pub unsafe fn cuLaunchKernelEx(
         grid: [config.gridDimX, config.gridDimY, config.gridDimZ],
         block: [config.blockDimX, config.blockDimY, config.blockDimZ],
         dynamic_shared_bytes: config.sharedMemBytes,
+        cooperative: attributes.iter().any(is_cooperative),
     };
     let stream = Stream::resolve(config.hStream, default_stream)?;
     let function = Function::resolve(function, || Ok(stream.context))?;
@@ -52,19 +80,28 @@ pub unsafe fn cuLaunchKernelEx(
     unsafe { function.launch(&stream, shape, arguments(parameters, extra)?) }
 }
 
-/// Accepts the attributes that an ordinary launch satisfies.
+fn is_cooperative(attribute: &CUlaunchAttribute) -> bool {
+    // SAFETY: The identifier says which member is set.
+    attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && unsafe { attribute.value.cooperative } != 0
+}
+
+/// Accepts the attributes that our launches satisfy.
 fn check_attribute(attribute: &CUlaunchAttribute) -> Result {
     let value = &attribute.value;
     let satisfied = match attribute.id {
         CU_LAUNCH_ATTRIBUTE_IGNORE
         | CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+        | CU_LAUNCH_ATTRIBUTE_COOPERATIVE
         | CU_LAUNCH_ATTRIBUTE_PRIORITY
         | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
         | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
         | CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
         | CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION => true,
-        // SAFETY: The identifier says which member is set.
-        CU_LAUNCH_ATTRIBUTE_COOPERATIVE => (unsafe { value.cooperative }) == 0,
+        CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => {
+            // SAFETY: The identifier says which member is set.
+            let sides = unsafe { value.clusterDim };
+            [sides.x, sides.y, sides.z] == [1; 3]
+        }
         _ => false,
     };
     satisfied

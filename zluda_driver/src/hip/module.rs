@@ -24,6 +24,8 @@ pub struct Shape {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: u32,
+    /// Whether all the blocks must run at once. The arguments must then be separate.
+    pub cooperative: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -78,6 +80,28 @@ impl Kernel {
             }
         };
         let Shape { grid, block, .. } = shape;
+        if shape.cooperative {
+            let (function, shared_bytes) = (self.function.0, shape.dynamic_shared_bytes);
+            let ([gx, gy, gz], [bx, by, bz]) = (grid, block);
+            // SAFETY: As below.
+            return unsafe {
+                call!(
+                    stream.device,
+                    hipModuleLaunchCooperativeKernel(
+                        function,
+                        gx,
+                        gy,
+                        gz,
+                        bx,
+                        by,
+                        bz,
+                        shared_bytes,
+                        stream.raw.0,
+                        separate
+                    )
+                )
+            };
+        }
         // SAFETY: The handles are alive, and HIP copies the arguments before it returns.
         unsafe {
             call!(

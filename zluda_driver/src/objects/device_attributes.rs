@@ -53,6 +53,7 @@ impl Device {
             CU_DEVICE_ATTRIBUTE_ECC_ENABLED => hip.ECCEnabled,
             CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT => hip.kernelExecTimeoutEnabled,
             CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS => hip.concurrentKernels,
+            CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH => hip.cooperativeLaunch,
             CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT => hip.asyncEngineCount,
             CU_DEVICE_ATTRIBUTE_GPU_OVERLAP => (hip.asyncEngineCount > 0).into(),
             // Programs divide by this.

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use cuda_sys::{CUfunc_st, CUfunction};
+use parking_lot::Mutex;
 
 use super::context::Context;
 use super::handle::{Handle, Object, object};
@@ -18,7 +19,17 @@ pub struct Function {
     pub handle: Handle<Self>,
     pub module: Arc<Module>,
     pub index: usize,
+    pub staged: Mutex<StagedLaunch>,
     preferences: Preferences,
+}
+
+/// What the calls before `cuLaunchGrid` have set.
+#[derive(Clone, Default)]
+pub struct StagedLaunch {
+    pub block: [u32; 3],
+    pub dynamic_shared_bytes: u32,
+    pub arguments: Vec<u8>,
+    pub argument_bytes: usize,
 }
 
 object!(Function, CUfunc_st, Error::InvalidHandle("not a function"));
@@ -30,6 +41,7 @@ impl Function {
             handle,
             module,
             index,
+            staged: Mutex::default(),
             preferences: Preferences::default(),
         });
         function.handle

@@ -6,6 +6,7 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
+use super::cooperative;
 use super::device::{MAX_BLOCK, MAX_GRID};
 use super::driver::Driver;
 use super::function::Function;
@@ -41,6 +42,9 @@ impl Launch<'_> {
     pub unsafe fn new(function: Arc<Function>, shape: Shape, arguments: Arguments) -> Result<Self> {
         let profile = function.profile()?;
         check_shape(&profile, shape)?;
+        if shape.cooperative {
+            cooperative::check_residency(&profile, shape)?;
+        }
         // SAFETY: The caller vouches for the arguments.
         let arguments = unsafe { check_arguments(&profile.declaration.params, arguments) }?;
         Ok(Self {
@@ -65,6 +69,10 @@ impl Launch<'_> {
         let resources = compiled.resources();
         if resources.dynamic_stack {
             context.reserve_stack(resources.scratch_bytes as usize)?;
+        }
+        if self.shape.cooperative || compiled.takes_grid_workspace() {
+            // SAFETY: As below.
+            return unsafe { cooperative::launch(function, stream, self.shape, self.arguments) };
         }
         // SAFETY: The arguments cover the parameters, and the stream is in the function's context.
         Ok(unsafe {

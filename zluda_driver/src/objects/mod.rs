@@ -7,6 +7,7 @@
 pub mod context;
 mod context_order;
 pub mod context_storage;
+pub mod cooperative;
 pub mod device;
 pub mod device_attributes;
 pub mod device_runtime;

@@ -66,7 +66,7 @@ impl Profile<'_> {
     }
 
     /// Never more than the device has left, which HIP 6 does not check.
-    pub(super) fn max_dynamic_shared_bytes(&self) -> u32 {
+    pub fn max_dynamic_shared_bytes(&self) -> u32 {
         let chosen = self.preference(|p| &p.max_dynamic_shared_bytes);
         chosen.map_or(self.spare_shared_bytes(), i32::cast_unsigned)
     }

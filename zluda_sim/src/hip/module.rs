@@ -119,6 +119,36 @@ unsafe extern "C" fn hipModuleLaunchKernel(
     })
 }
 
+#[unsafe(no_mangle)]
+unsafe extern "C" fn hipModuleLaunchCooperativeKernel(
+    function: hipFunction_t,
+    grid_x: u32,
+    grid_y: u32,
+    grid_z: u32,
+    block_x: u32,
+    block_y: u32,
+    block_z: u32,
+    dynamic_lds_bytes: u32,
+    stream: hipStream_t,
+    parameters: *mut *mut c_void,
+) -> hipError_t {
+    call(|runtime| {
+        let function = runtime.functions.get(function.addr())?;
+        let arguments = match parameters.is_null() {
+            true => Arguments::Separate(Vec::new()),
+            // SAFETY: the caller passes a pointer to each of the function's parameters.
+            false => unsafe { separate(&function, parameters) }?,
+        };
+        let shape = Shape {
+            grid: [grid_x, grid_y, grid_z],
+            block: [block_x, block_y, block_z],
+            dynamic_lds_bytes,
+        };
+        function.check_residency(shape)?;
+        function.launch(runtime, &*find_stream(runtime, stream)?, shape, &arguments)
+    })
+}
+
 /// # Safety
 /// `parameters` must hold a pointer for each parameter, null or valid for its size.
 unsafe fn separate<'a>(function: &Function, parameters: *mut *mut c_void) -> Result<Arguments<'a>> {

@@ -53,6 +53,7 @@ pub fn of(device: &Device) -> hipDeviceProp_tR0600 {
         asyncEngineCount: 2,
         deviceOverlap: 1,
         concurrentKernels: 1,
+        cooperativeLaunch: 1,
         streamPrioritiesSupported: 1,
         unifiedAddressing: 1,
         canMapHostMemory: 1,

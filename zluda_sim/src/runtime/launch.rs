@@ -10,7 +10,7 @@ use hip_sys::hipError_t;
 use super::{Error, Function, Result, Runtime, Stream};
 use crate::{
     loader::ArgumentKind,
-    machine::Fault,
+    machine::{Fault, LANES},
     memory::{AddressSpace, Buffer, Kind, PRIVATE_APERTURE, Region, SHARED_APERTURE},
     processor::Processor,
     schedule::{self, Dispatch, Failure},
@@ -117,6 +117,21 @@ impl Function {
         } else {
             Ok(())
         }
+    }
+
+    /// A cooperative launch needs room for all its workgroups at once.
+    pub fn check_residency(&self, shape: Shape) -> Result<()> {
+        self.check_shape(shape)?;
+        let processor = self.device.processor;
+        let waves = shape.block.iter().product::<u32>().div_ceil(LANES as u32);
+        let by_lds = processor.multiprocessor_lds_bytes / self.lds_bytes(shape)?.max(1);
+        let each = by_lds.min(processor.multiprocessor_waves / waves);
+        let workgroups = shape.grid.into_iter().fold(1, u32::saturating_mul);
+        if workgroups > each * Processor::MULTIPROCESSORS {
+            let reason = "its workgroups cannot all be resident";
+            return Err(self.refusal(hipError_t::hipErrorCooperativeLaunchTooLarge, reason));
+        }
+        Ok(())
     }
 
     fn lds_bytes(&self, shape: Shape) -> Result<u32> {

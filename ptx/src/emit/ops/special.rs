@@ -2,7 +2,10 @@
 
 use super::{Builder, Value, memory, warp};
 use crate::{
-    emit::variables::{dynamic_shared, reserved_shared},
+    emit::{
+        builder::Fault,
+        variables::{dynamic_shared, reserved_shared},
+    },
     ir::{Access, Axis, LaneRelation, Space, SpecialRegister, Type},
 };
 
@@ -62,6 +65,10 @@ pub fn read<'b>(builder: &'b Builder<'b>, register: SpecialRegister) -> Value<'b
             (engine << 5) | (array << 4) | processor
         }
         SpecialRegister::NsmId => builder.u32(1 << 8),
+        SpecialRegister::GridWorkspace => {
+            let fault = Fault::Missing("register for the workspace");
+            builder.value::<inkwell::values::IntValue>(|| Err(fault))
+        }
         SpecialRegister::GridId => get("llvm.amdgcn.dispatch.id"),
     }
 }

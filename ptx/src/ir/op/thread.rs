@@ -31,13 +31,19 @@ pub enum SpecialRegister {
     SmId,
     NsmId,
     GridId,
+    /// The address whose halves are `%envreg1` and `%envreg2`.
+    GridWorkspace,
 }
 
 impl SpecialRegister {
     pub const RESERVED_SMEM_BYTES: u32 = 384;
 
     pub(super) fn ty(self) -> Type {
-        if self == Self::GridId { U64 } else { U32 }
+        if matches!(self, Self::GridId | Self::GridWorkspace) {
+            U64
+        } else {
+            U32
+        }
     }
 }
 

@@ -91,6 +91,7 @@ unsafe fn kernel(kernel: &CUDA_KERNEL_NODE_PARAMS_v3) -> Result<Task> {
         grid: [kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ],
         block: [kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ],
         dynamic_shared_bytes: kernel.sharedMemBytes,
+        cooperative: false,
     };
     // SAFETY: The program's arguments are those that its kernel takes.
     let launch = unsafe {

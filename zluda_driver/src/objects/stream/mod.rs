@@ -10,6 +10,7 @@ mod signal;
 use std::sync::Arc;
 
 use cuda_sys::*;
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use attributes::Attributes;
@@ -31,6 +32,7 @@ pub struct Stream {
     pub flags: u32,
     attributes: Mutex<Attributes>,
     pub(in crate::objects) hip: hip::Stream,
+    pub(in crate::objects) grid_workspace: OnceCell<hip::Memory>,
 }
 
 object!(Stream, CUstream_st, Error::InvalidHandle("not a stream"));
@@ -44,6 +46,7 @@ impl Stream {
         let stream = Self::registry().insert(|handle| Self {
             handle,
             id: unique_id(),
+            grid_workspace: OnceCell::new(),
             context: context.handle,
             device,
             flags,
@@ -81,6 +84,7 @@ impl Stream {
         Arc::new(Self {
             handle: Handle::from_raw(CU_STREAM_LEGACY),
             id: unique_id(),
+            grid_workspace: OnceCell::new(),
             context,
             device,
             flags: CU_STREAM_DEFAULT.0,

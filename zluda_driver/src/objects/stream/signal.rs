@@ -106,6 +106,7 @@ impl Signal {
             grid: [1; 3],
             block: [1; 3],
             dynamic_shared_bytes: 0,
+            cooperative: false,
         };
         let start = (&raw const self.parameters).cast_mut().cast();
         let arguments = Arguments::Packed {

@@ -1,0 +1,100 @@
+//! Cooperative launches.
+
+use crate::support::*;
+
+/// Each block counts itself, waits for all the others, and stores the count and whether it has a
+/// workspace, which it asks a callee for.
+const RENDEZVOUS: &str = "
+.func (.reg .u32 any) workspace() {
+    .reg .u32 high, low;
+    mov.u32 high, %envreg1;
+    mov.u32 low, %envreg2;
+    or.b32 any, high, low;
+}
+.visible .entry rendezvous(.param .u64 results, .param .u8 odd) {
+    .reg .u64 p;
+    .reg .u32 blocks, seen, block, any;
+    .reg .pred c;
+    ld.param.u64 p, [results];
+    mov.u32 blocks, %nctaid.x;
+    mov.u32 block, %ctaid.x;
+    mov.u32 seen, %tid.x;
+    setp.ne.u32 c, seen, 0;
+    @c bra JOIN;
+    red.global.add.u32 [p], 1;
+WAIT:
+    ld.acquire.gpu.u32 seen, [p];
+    setp.lt.u32 c, seen, blocks;
+    @c bra WAIT;
+    call (any), workspace;
+    min.u32 any, any, 1;
+    mad.wide.u32 p, block, 8, p;
+    st.global.v2.u32 [p+8], {seen, any};
+JOIN:
+    bar.sync 0;
+}";
+
+const THREADS: u32 = 512;
+
+fn launch(function: &Function, blocks: u32, results: &Buffer) -> CUresult {
+    let (mut address, mut odd) = (results.address, 0_u8);
+    let mut arguments = [(&raw mut address).cast(), (&raw mut odd).cast()];
+    let (function, arguments) = (function.0, arguments.as_mut_ptr());
+    code!(cuLaunchCooperativeKernel(
+        function,
+        blocks,
+        1,
+        1,
+        THREADS,
+        1,
+        1,
+        0,
+        null_mut(),
+        arguments
+    ))
+}
+
+#[test]
+fn as_many_blocks_as_the_occupancy_says_run_at_once_and_no_more() -> Result {
+    let context = Context::new()?;
+    let function = context
+        .load(format!("{HEADER}{RENDEZVOUS}"))?
+        .function("rendezvous")?;
+    if attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) == 0 {
+        assert_eq!(
+            launch(&function, 1, &context.upload(&[0_u32; 4])?),
+            CUDA_ERROR_NOT_SUPPORTED
+        );
+        return Ok(());
+    }
+    let each = get!(|blocks| cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        blocks,
+        function.0,
+        THREADS as i32,
+        0
+    ));
+    let blocks = (each * attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) as u32;
+    let results = context.upload(&vec![[0_u32; 2]; 1 + blocks as usize])?;
+    assert_eq!(
+        launch(&function, blocks + 1, &results),
+        CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE
+    );
+    assert_eq!(launch(&function, blocks, &results), CUDA_SUCCESS);
+    assert_eq!(
+        results.download::<[u32; 2]>()?[1..],
+        vec![[blocks, 1]; blocks as usize]
+    );
+    Ok(())
+}
+
+#[test]
+fn an_ordinary_launch_has_no_workspace() -> Result {
+    let context = Context::new()?;
+    let function = context
+        .load(format!("{HEADER}{RENDEZVOUS}"))?
+        .function("rendezvous")?;
+    let results = context.upload(&[0_u32, 0, 7, 7])?;
+    function.launch(Shape::linear(1, 1), &[&results, &0_u8])?;
+    assert_eq!(results.download::<u32>()?, [1, 0, 1, 0]);
+    Ok(())
+}
