@@ -13,8 +13,7 @@ use inkwell::llvm_sys::{
     disassembler::{LLVMCreateDisasmCPUFeatures, LLVMDisasmDispose, LLVMDisasmInstruction},
     target::{LLVMInitializeAMDGPUTargetInfo, LLVMInitializeAMDGPUTargetMC},
 };
-
-use crate::target::{TRIPLE, Target};
+use zluda_target::{TRIPLE, Target};
 
 // llvm-sys does not declare this one.
 unsafe extern "C" {

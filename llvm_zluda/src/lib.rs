@@ -8,13 +8,12 @@ mod compile;
 mod disassembler;
 mod link;
 mod resources;
-mod target;
 
 pub use compile::{CompileError, Error, FLUSH_F32, OptLevel, Output, compile};
 pub use disassembler::Disassembler;
 pub use link::{LinkError, link};
 pub use resources::{KernelResources, MetadataError, kernel_resources};
-pub use target::{Multiprocessor, Target, UnknownTarget};
+pub use zluda_target::{Multiprocessor, Target, UnknownTarget};
 
 /// The version of the LLVM that is linked in.
 pub const LLVM_VERSION: &str = env!("LLVM_VERSION");

@@ -10,14 +10,28 @@ use crate::install::system;
 use crate::process::{Run, announce};
 use crate::{os, workspace};
 
-const PACKAGES: [&str; 4] = ["zluda_driver", "zluda_sim", "zluda_cli", "zluda_inject"];
+const PACKAGES: [&str; 5] = [
+    "zluda_driver",
+    "zluda_ml",
+    "zluda_sim",
+    "zluda_cli",
+    "zluda_inject",
+];
 
 /// What cargo builds, and where it goes.
-const FILES: [(&str, &str); 4] = [
+const FILES: [(&str, &str); 5] = [
     ("libcuda.so", "lib/libcuda.so.1"),
+    ("libnvml.so", "lib/libnvidia-ml.so.1"),
     ("libzluda_sim.so", "lib/libzluda_sim.so"),
     ("zluda", "bin/zluda"),
     ("zluda_with", "bin/zluda_with"),
+];
+
+/// The other names by which linkers and programs look for a library.
+const LINKS: [(&str, &str); 3] = [
+    ("libcuda.so", "libcuda.so.1"),
+    ("libnvidia-ml.so", "libnvidia-ml.so.1"),
+    ("libnvml.so", "libnvidia-ml.so.1"),
 ];
 
 #[derive(clap::Args, Clone, Copy, Default)]
@@ -59,7 +73,9 @@ impl Dist {
             let copied = fs::copy(built.join(from), dist.0.join(to));
             copied.with_context(|| format!("cannot copy {from} from {}", built.display()))?;
         }
-        os::symlink("libcuda.so.1", dist.lib().join("libcuda.so"))?;
+        for (link, library) in LINKS {
+            os::symlink(library, dist.lib().join(link))?;
+        }
         announce(format!("Built {}", dist.0.display()));
         Ok(dist)
     }

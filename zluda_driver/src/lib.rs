@@ -6,7 +6,7 @@
 //! - [`api`] has one thin function for each call that works. The types of its parameters say how
 //!   [`ffi`] checks the caller's pointers and handles.
 //! - [`objects`] holds CUDA's semantics as Rust objects: contexts, streams, memory, modules.
-//! - [`hip`] owns HIP's objects. It alone calls HIP, whichever library provides that.
+//! - [`hip`] owns HIP's objects. It alone calls HIP, once `zluda_discovery` has started that.
 //!
 //! The library is a guest in its process. It never exits, aborts or writes to stdout, installs no
 //! signal handler, and has no static destructors, so it still answers while exit handlers run.

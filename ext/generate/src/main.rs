@@ -4,6 +4,7 @@
 
 mod cuda;
 mod hip;
+mod nvml;
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,8 @@ fn main() -> Result<()> {
     match arguments.as_slice() {
         [library, include] if library == "cuda" => cuda::generate(Path::new(include)),
         [library, include] if library == "hip" => hip::generate(Path::new(include)),
-        _ => bail!("usage: cargo bindings <cuda|hip> <INCLUDE_DIR>"),
+        [library, include] if library == "nvml" => nvml::generate(Path::new(include)),
+        _ => bail!("usage: cargo bindings <cuda|hip|nvml> <INCLUDE_DIR>"),
     }
 }
 

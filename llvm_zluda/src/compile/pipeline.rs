@@ -13,12 +13,10 @@ use inkwell::{
     support::LLVMString,
     targets::{self, CodeModel, FileType, RelocMode, TargetMachine, TargetTriple},
 };
+use zluda_target::{TRIPLE, Target};
 
 use super::{Error, OptLevel, Output};
-use crate::{
-    disassembler::register_machine_code_layer,
-    target::{TRIPLE, Target},
-};
+use crate::disassembler::register_machine_code_layer;
 
 /// Version 5. LLVM defaults to 6, which HIP refuses before 6.2.
 const CODE_OBJECT_VERSION: u64 = 500;

@@ -176,7 +176,10 @@ fn assertions_in_c() -> Result<String> {
     ensure!(!functions.is_empty(), "the bindings are not understood");
     claims.extend(functions.iter().map(|(name, of)| same_type(of, name)));
 
-    let driver = read_sources(&workspace::root().join("zluda_driver/src"))?;
+    let mut driver = String::new();
+    for folder in ["zluda_driver/src", "zluda_discovery/src"] {
+        driver += &read_sources(&workspace::root().join(folder))?;
+    }
     let used = BTreeSet::from_iter(words(&driver));
     let constants = bindings.constants().filter(|(name, _)| used.contains(name));
     claims.extend(constants.map(|(name, value)| format!("{name} == {value}")));

@@ -1,5 +1,7 @@
 //! Finding and describing devices.
 
+use zluda_discovery::parse_pci_address;
+
 use super::prelude::*;
 use crate::objects::device::COMPUTE_CAPABILITY;
 
@@ -99,18 +101,6 @@ pub fn cuDeviceGetByPCIBusId(driver: &Driver, out: Out<CUdevice>, id: &CStr) -> 
     let address = parse_pci_address(id).ok_or(Error::InvalidValue("not a PCI address"))?;
     let found = driver.devices.iter().find(|d| d.pci_address() == address);
     out.finish(found.ok_or(Error::InvalidDevice)?.ordinal())
-}
-
-/// Reads `[domain:]bus:device[.function]`, in hexadecimal.
-fn parse_pci_address(id: &CStr) -> Option<[i32; 3]> {
-    let id = id.to_str().ok()?;
-    let numbers = id.split_once('.').map_or(id, |(id, _)| id).split(':');
-    let numbers: Option<Vec<_>> = numbers.map(|n| i32::from_str_radix(n, 16).ok()).collect();
-    match numbers?[..] {
-        [bus, device] => Some([0, bus, device]),
-        [domain, bus, device] => Some([domain, bus, device]),
-        _ => None,
-    }
 }
 
 pub fn cuDeviceGetExecAffinitySupport(

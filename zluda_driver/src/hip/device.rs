@@ -1,7 +1,4 @@
-//! A HIP device: its properties, its limits, and waiting for it.
-
-use std::ffi::c_char;
-use std::ops::Deref;
+//! A HIP device: its limits, and waiting for it.
 
 use hip_sys::*;
 
@@ -32,13 +29,6 @@ impl Device {
     /// Fails if a kernel is known to have faulted.
     pub fn check_health(self) -> Result {
         self.runtime.check_health()
-    }
-
-    pub(super) fn properties(self) -> Result<Properties> {
-        let mut raw = Box::<hipDeviceProp_tR0600>::default();
-        // SAFETY: This revision of the structure has one layout in every HIP.
-        unsafe { call!(self, hipGetDevicePropertiesR0600(&mut *raw, self.ordinal)) }?;
-        Ok(Properties(raw))
     }
 
     pub fn synchronize(self) -> Result {
@@ -122,7 +112,7 @@ impl Device {
     /// The stack size above which this HIP would give less than it was asked for, in silence.
     pub fn silent_stack_cap(self) -> Option<usize> {
         // The cap went in a patch release of 6.4, which the version number does not show.
-        (self.runtime.version() <= (6, 4)).then_some(16 * 1024)
+        (self.runtime.version <= (6, 4)).then_some(16 * 1024)
     }
 
     /// Sets the whole stack of each lane, for kernels whose stack is dynamic.
@@ -131,34 +121,4 @@ impl Device {
         // SAFETY: HIP checks the size.
         unsafe { call!(self, hipDeviceSetLimit(limit, bytes)) }
     }
-}
-
-pub struct Properties(Box<hipDeviceProp_tR0600>);
-
-// SAFETY: The structure's two pointers are never followed.
-unsafe impl Send for Properties {}
-// SAFETY: As above.
-unsafe impl Sync for Properties {}
-
-impl Properties {
-    pub fn name(&self) -> String {
-        text(&self.name)
-    }
-
-    pub fn architecture(&self) -> String {
-        text(&self.gcnArchName)
-    }
-}
-
-impl Deref for Properties {
-    type Target = hipDeviceProp_tR0600;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-fn text(field: &[c_char]) -> String {
-    let bytes = field.iter().take_while(|&&c| c != 0).map(|&c| c as u8);
-    String::from_utf8_lossy(&bytes.collect::<Vec<_>>()).into_owned()
 }

@@ -30,16 +30,16 @@ mod module;
 mod runtime;
 mod stream;
 mod virtual_memory;
-mod visibility;
 
-pub use device::{Device, Properties};
-pub use discovery::{DiscoveryError, Gpu, discover};
+pub use device::Device;
+pub use discovery::{Gpu, discover};
 pub use error::Error;
 pub use event::Event;
 pub use memory::Memory;
 pub use module::{Arguments, Kernel, Shape};
 pub use stream::{MAX_PITCH, Pattern, Stream};
 pub use virtual_memory::{AddressRange, PhysicalMemory};
+pub use zluda_discovery::{DiscoveryError, Properties};
 
 type Result<T = ()> = std::result::Result<T, Error>;
 

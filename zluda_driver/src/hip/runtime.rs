@@ -19,46 +19,26 @@ pub(super) fn process_is_exiting() -> bool {
 }
 
 pub(super) struct Runtime {
-    api: Hip,
-    version: OnceLock<i32>,
+    api: &'static Hip,
+    /// The major and minor version.
+    pub version: (i32, i32),
     /// The first kernel fault. Neither HIP nor CUDA recovers from one, on any device.
     fault: OnceLock<Error>,
 }
 
 impl Runtime {
-    /// Takes a library for good: HIP starts threads, so unloading it is never safe.
-    pub fn adopt(api: Hip) -> &'static Self {
-        Box::leak(Box::new(Self {
-            api,
-            version: OnceLock::new(),
-            fault: OnceLock::new(),
-        }))
-    }
-
-    /// Starts HIP, and counts its devices.
-    pub fn start(&self) -> Result<i32> {
+    /// Takes a library that has started.
+    pub fn adopt(api: &'static Hip, version: (i32, i32)) -> &'static Self {
         extern "C" fn note_exit() {
             EXITING.store(true, Ordering::Relaxed);
         }
 
-        let mut count = 0;
-        // SAFETY: The only pointer is to a local.
-        unsafe {
-            call!(self, hipInit(0))?;
-            call!(self, hipGetDeviceCount(&mut count))?;
-        }
         os::at_exit(note_exit);
-        Ok(count)
-    }
-
-    /// The major and minor version, or zeros if HIP will not tell.
-    pub fn version(&self) -> (i32, i32) {
-        let version = self.version.get_or_init(|| {
-            let mut version = 0;
-            // SAFETY: The pointer is to a local.
-            unsafe { call!(self, hipRuntimeGetVersion(&mut version)) }.map_or(0, |()| version)
-        });
-        (version / 10_000_000, version / 100_000 % 100)
+        Box::leak(Box::new(Self {
+            api,
+            version,
+            fault: OnceLock::new(),
+        }))
     }
 
     pub fn check_health(&self) -> Result {
@@ -67,7 +47,7 @@ impl Runtime {
 
     pub fn call(&self, function: &'static str, call: impl FnOnce(&Hip) -> hipError_t) -> Result {
         self.check_health()?;
-        let code = call(&self.api);
+        let code = call(self.api);
         if code == hipError_t::hipSuccess {
             return Ok(());
         }

@@ -6,14 +6,12 @@ use cuda_sys::{CUdevice, CUuuid};
 use llvm_zluda::Target;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
+pub use zluda_discovery::COMPUTE_CAPABILITY;
 
 use super::primary_context::PrimaryContext;
 use crate::error::{Error, Result};
 use crate::hip;
 
-/// The oldest capability that today's compilers accept, and the newest that makes none of them emit
-/// instructions without an AMD counterpart.
-pub const COMPUTE_CAPABILITY: (i32, i32) = (8, 0);
 pub const WARP_SIZE: u32 = 32;
 pub const MAX_THREADS_PER_BLOCK: u32 = 1024;
 pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
@@ -63,8 +61,7 @@ impl Device {
 
     /// The PCI domain, bus and device.
     pub fn pci_address(&self) -> [i32; 3] {
-        let hip = &self.properties;
-        [hip.pciDomainID, hip.pciBusID, hip.pciDeviceID]
+        self.properties.pci_address()
     }
 
     /// The shared memory that one block can have, static and dynamic together.

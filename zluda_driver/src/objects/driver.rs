@@ -2,14 +2,13 @@
 
 use std::sync::OnceLock;
 
+pub use zluda_discovery::CUDA_VERSION as VERSION;
+
 use super::device::Device;
 use super::thread;
 use crate::error::{Error, Result};
 use crate::hip::{self, DiscoveryError};
 use crate::settings::Settings;
-
-/// The CUDA version that we report. Some clients hand over PTX only to a driver this new.
-pub const VERSION: i32 = 13050;
 
 static DRIVER: OnceLock<Result<Driver, DiscoveryError>> = OnceLock::new();
 

@@ -1,34 +1,8 @@
-//! Linux: where libraries are, and what the C library knows of the process.
+//! Linux: what the C library knows of the process.
 
-use std::ffi::{CStr, OsStr, c_void};
+use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
-
-/// Where HIP may be, best first. A bare name is for the dynamic loader to find.
-pub fn hip_libraries() -> Vec<PathBuf> {
-    let rocm_path = std::env::var_os("ROCM_PATH").map(PathBuf::from);
-    // A relative path would load code from the current folder.
-    let chosen = rocm_path.filter(|path| path.is_absolute());
-    let folders = chosen.map(|root| root.join("lib")).into_iter();
-    folders
-        .chain([PathBuf::new(), PathBuf::from("/opt/rocm/lib")])
-        .flat_map(|folder| ["libamdhip64.so.7", "libamdhip64.so.6"].map(|name| folder.join(name)))
-        .collect()
-}
-
-/// The file of this library, as the dynamic loader opened it.
-pub fn own_path() -> Option<PathBuf> {
-    // SAFETY: `Dl_info` holds only pointers, which may be null.
-    let mut info: libc::Dl_info = unsafe { std::mem::zeroed() };
-    // SAFETY: `dladdr` only compares the address, and `info` is writable.
-    let found = unsafe { libc::dladdr(own_path as *const c_void, &mut info) };
-    if found == 0 || info.dli_fname.is_null() {
-        return None;
-    }
-    // SAFETY: The name is a C string that lives as long as this library.
-    let name = unsafe { CStr::from_ptr(info.dli_fname) };
-    Some(path_from_c(name).to_owned())
-}
+use std::path::Path;
 
 pub fn path_from_c(name: &CStr) -> &Path {
     Path::new(OsStr::from_bytes(name.to_bytes()))

@@ -1,8 +1,10 @@
 //! The table of GPUs that we generate code for.
+//!
+//! It stands apart from `llvm_zluda` so that finding the GPUs needs no LLVM.
 
 use std::ffi::CStr;
 
-pub(crate) const TRIPLE: &CStr = c"amdgcn-amd-amdhsa";
+pub const TRIPLE: &CStr = c"amdgcn-amd-amdhsa";
 
 /// One GPU processor, as LLVM's `AMDGPUUsage` names it.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -61,7 +63,7 @@ impl Target {
     }
 
     /// LLVM's subtarget features.
-    pub(crate) fn features(&self) -> String {
+    pub fn features(&self) -> String {
         format!("+wavefrontsize{}", self.wave_size)
     }
 }

@@ -1,0 +1,8 @@
+//! Black-box tests of NVML, on three software GPUs whose PCI buses are 1, 2 and 3.
+
+#[macro_use]
+mod support;
+
+mod devices;
+mod library;
+mod sensors;
