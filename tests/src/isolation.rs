@@ -9,6 +9,7 @@ use crate::Result;
 const IN_CHILD: &str = "ZLUDA_TEST_IN_CHILD";
 /// The child's exit code, which a run that matched no test would not give.
 const BODY_PASSED: i32 = 42;
+const ILLEGAL_ACCESS_NEXT: &str = "the test now makes an illegal access";
 /// What a user's shell may have set, and a test chooses for itself.
 const CLEARED: &[&str] = &["ZLUDA_LOG", "CUDA_MODULE_LOADING", "CUDA_LAUNCH_BLOCKING"];
 
@@ -38,12 +39,26 @@ pub fn isolated(variables: &[(&str, &dyn AsRef<OsStr>)], body: impl FnOnce() -> 
         .output()
         .expect("the test program can start itself");
     let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+    let runtime_aborts =
+        env::var("ZLUDA_SIM_RUNTIME").is_ok_and(|it| it == "hip6" || it == "windows");
+    let passed = match stderr.split_once(ILLEGAL_ACCESS_NEXT) {
+        Some((_, after)) if runtime_aborts => {
+            output.status.code().is_none() && after.contains("failed in wave")
+        }
+        _ => output.status.code() == Some(BODY_PASSED),
+    };
     assert!(
-        output.status.code() == Some(BODY_PASSED),
+        passed,
         "the test's process ended with {}:\n{stderr}",
         output.status
     );
     stderr
+}
+
+/// Says that the next kernel of an [`isolated`] test faults. Under a runtime that aborts on a
+/// fault, the process must then end by a signal, with the fault's report.
+pub fn expect_illegal_access() {
+    eprintln!("{ILLEGAL_ACCESS_NEXT}");
 }
 
 /// Whether this is the process that [`isolated`] started.

@@ -27,6 +27,6 @@ mod module;
 pub use buffer::Buffer;
 pub use context::Context;
 pub use error::{Check, Error, Result, output};
-pub use isolation::{is_isolated, isolated};
+pub use isolation::{expect_illegal_access, is_isolated, isolated};
 pub use library::{library, library_path};
 pub use module::{Argument, Function, Module, Shape};

@@ -20,6 +20,9 @@ const STEPS: [&[&str]; 3] = [
     &["test", "--workspace", "--no-fail-fast"],
 ];
 
+/// What the software GPU can behave as, beside its default.
+const OTHER_RUNTIMES: [&str; 2] = ["hip6", "windows"];
+
 const PYTHON_LINTERS: Pinned = Pinned {
     name: "python-linters",
     registry: Registry::PyPi,
@@ -48,6 +51,13 @@ pub fn run() -> Result<()> {
     for step in STEPS {
         announce(format!("cargo {}", step.join(" ")));
         cargo(step).run()?;
+    }
+    for runtime in OTHER_RUNTIMES {
+        announce(format!(
+            "The driver's tests with ZLUDA_SIM_RUNTIME={runtime}"
+        ));
+        let mut tests = cargo(&["test", "--workspace", "--test", "driver"]);
+        tests.env("ZLUDA_SIM_RUNTIME", runtime).run()?;
     }
     announce("All checks passed");
     Ok(())

@@ -7,6 +7,8 @@ pub struct Settings {
     pub devices: String,
     /// `HIP_VISIBLE_DEVICES`, or else `CUDA_VISIBLE_DEVICES`, which HIP obeys too.
     pub visible_devices: Option<String>,
+    /// `ZLUDA_SIM_RUNTIME`: the name of the HIP runtime to behave as.
+    pub runtime: Option<String>,
     /// `ZLUDA_SIM_SEED`: any text; runs waves in an order drawn from it.
     pub seed: Option<String>,
     /// `ZLUDA_SIM_PORTABLE`: uses no SIMD extension beyond the baseline of the host.
@@ -20,6 +22,7 @@ pub fn get() -> &'static Settings {
         visible_devices: ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"]
             .into_iter()
             .find_map(|name| Some(env::var_os(name)?.to_string_lossy().into_owned())),
+        runtime: variable("ZLUDA_SIM_RUNTIME"),
         seed: variable("ZLUDA_SIM_SEED"),
         portable: variable("ZLUDA_SIM_PORTABLE").is_some_and(|value| value != "0"),
     });

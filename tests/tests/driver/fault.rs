@@ -8,6 +8,7 @@ fn an_illegal_address_is_sticky_and_the_context_can_still_be_destroyed() {
         let context = Context::new()?;
         let (module, buffer) = (kernels(&context)?, context.upload(&[0_u32])?);
         let (store, count) = (module.function("store")?, module.function("count")?);
+        expect_illegal_access();
         store.launch(Shape::linear(1, 1), &[&1_u32, &64_u64])?;
 
         gives!(cuCtxSynchronize(), CUDA_ERROR_ILLEGAL_ADDRESS);

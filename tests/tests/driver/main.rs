@@ -36,6 +36,7 @@ mod peer;
 mod pointer;
 mod pool;
 mod primary_context;
+mod runtime_profiles;
 mod signal;
 mod staged_launch;
 mod stream;

@@ -107,6 +107,7 @@ mod zluda {
                 cuCtxDisablePeerAccess(first),
                 CUDA_ERROR_PEER_ACCESS_NOT_ENABLED
             );
+            expect_illegal_access();
             gives!(store(near, 9), CUDA_ERROR_ILLEGAL_ADDRESS);
         });
     }

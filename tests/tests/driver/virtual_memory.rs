@@ -225,6 +225,7 @@ fn read_only_memory_refuses_a_fill_and_faults_a_store() {
         );
         assert_eq!(read_u32(address), 4);
         gives!(cuMemsetD32_v2(address, 5, 1), CUDA_ERROR_INVALID_VALUE);
+        expect_illegal_access();
         gives!(store(address, 5), CUDA_ERROR_ILLEGAL_ADDRESS);
         Ok(())
     });
@@ -248,6 +249,7 @@ mod zluda {
             );
             ok!(cuMemUnmap(shared, unit()));
             assert_eq!(free_memory(), before - unit());
+            expect_illegal_access();
             gives!(
                 within(second, || store(shared + unit() as u64, 3)),
                 CUDA_ERROR_ILLEGAL_ADDRESS

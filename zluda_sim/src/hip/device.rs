@@ -5,9 +5,6 @@ use hip_sys::{hipDeviceAttribute_t, hipDeviceProp_tR0600, hipError_t, hipLimit_t
 use super::{Out, answer, call, check_flags, properties};
 use crate::runtime::{Error, Result};
 
-/// HIP 7.1, whose headers the bindings come from.
-const VERSION: i32 = 70_100_000;
-
 #[unsafe(no_mangle)]
 extern "C" fn hipInit(flags: u32) -> hipError_t {
     call(|_| check_flags(flags, 0))
@@ -15,7 +12,7 @@ extern "C" fn hipInit(flags: u32) -> hipError_t {
 
 #[unsafe(no_mangle)]
 extern "C" fn hipRuntimeGetVersion(version: Out<i32>) -> hipError_t {
-    answer(version, |_| Ok(VERSION))
+    answer(version, |runtime| Ok(runtime.profile.version))
 }
 
 #[unsafe(no_mangle)]
@@ -40,7 +37,9 @@ extern "C" fn hipGetDevicePropertiesR0600(
     out: Out<hipDeviceProp_tR0600>,
     ordinal: i32,
 ) -> hipError_t {
-    answer(out, |runtime| Ok(properties::of(runtime.device(ordinal)?)))
+    answer(out, |runtime| {
+        Ok(properties::of(runtime.profile, runtime.device(ordinal)?))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -50,7 +49,8 @@ extern "C" fn hipDeviceGetAttribute(
     ordinal: i32,
 ) -> hipError_t {
     answer(value, |runtime| {
-        properties::attribute(runtime.device(ordinal)?, attribute).ok_or(Error::INVALID_VALUE)
+        properties::attribute(runtime.profile, runtime.device(ordinal)?, attribute)
+            .ok_or(Error::INVALID_VALUE)
     })
 }
 

@@ -7,10 +7,10 @@ use hip_sys::{hipDeviceAttribute_t as Attribute, hipDeviceProp_tR0600, hipUUID};
 use crate::{
     machine::{LANES, clock},
     processor::Processor,
-    runtime::Device,
+    runtime::{Device, Profile},
 };
 
-pub fn of(device: &Device) -> hipDeviceProp_tR0600 {
+pub fn of(profile: &Profile, device: &Device) -> hipDeviceProp_tR0600 {
     let processor = device.processor;
     let (lds, threads) = (
         processor.lds_bytes as usize,
@@ -58,16 +58,16 @@ pub fn of(device: &Device) -> hipDeviceProp_tR0600 {
         unifiedAddressing: 1,
         canMapHostMemory: 1,
         hostRegisterSupported: 1,
-        managedMemory: 1,
-        concurrentManagedAccess: 1,
+        managedMemory: profile.managed_memory.into(),
+        concurrentManagedAccess: profile.managed_memory.into(),
         globalL1CacheSupported: 1,
         localL1CacheSupported: 1,
         ..Default::default()
     }
 }
 
-pub fn attribute(device: &Device, attribute: Attribute) -> Option<i32> {
-    let all = of(device);
+pub fn attribute(profile: &Profile, device: &Device, attribute: Attribute) -> Option<i32> {
+    let all = of(profile, device);
     Some(match attribute {
         Attribute::hipDeviceAttributeWallClockRate => clock::REAL_TIME_KHZ as i32,
         Attribute::hipDeviceAttributeVirtualMemoryManagementSupported => 1,

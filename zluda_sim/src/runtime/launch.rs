@@ -7,7 +7,7 @@ use std::sync::{
 
 use hip_sys::hipError_t;
 
-use super::{Error, Function, Result, Runtime, Stream};
+use super::{Error, Function, Profile, Result, Runtime, Stream};
 use crate::{
     loader::ArgumentKind,
     machine::{Fault, LANES},
@@ -55,7 +55,18 @@ impl Function {
             return Err(self.refusal(hipError_t::hipErrorInvalidHandle, reason));
         }
         self.check_shape(shape)?;
-        let (lds_bytes, scratch_bytes) = (self.lds_bytes(shape)?, self.scratch_bytes()?);
+        let lds_bytes = match self.lds_bytes(shape) {
+            // Each part fits, so the launch is accepted, and its queue faults.
+            Err(error)
+                if !runtime.profile.checks_lds_sum
+                    && shape.dynamic_lds_bytes.max(self.code.descriptor.lds_bytes)
+                        <= self.device.processor.lds_bytes =>
+            {
+                return stream.submit(|| Err(error)).map(drop);
+            }
+            bytes => bytes?,
+        };
+        let scratch_bytes = self.scratch_bytes(runtime.profile)?;
         let dispatch = Dispatch {
             code: self.code.clone(),
             grid: shape.grid,
@@ -148,17 +159,15 @@ impl Function {
     }
 
     /// A dynamic stack gets the larger of its frame and the limit, not their sum.
-    fn scratch_bytes(&self) -> Result<u32> {
+    fn scratch_bytes(&self, profile: &Profile) -> Result<u32> {
         let descriptor = &self.code.descriptor;
-        let stack = if self.metadata.uses_dynamic_stack {
-            self.device.stack_limit()
+        let bytes = if self.metadata.uses_dynamic_stack {
+            let asked = descriptor.scratch_bytes.max(self.device.stack_limit());
+            profile.stack_cut.map_or(asked, |cut| asked.min(cut))
         } else {
-            0
+            descriptor.scratch_bytes
         };
-        let (bytes, limit) = (
-            descriptor.scratch_bytes.max(stack),
-            self.device.processor.scratch_bytes,
-        );
+        let limit = self.device.processor.scratch_bytes;
         if bytes > limit {
             return Err(self.invalid(format_args!(
                 "it needs {bytes} bytes of scratch, of {limit}"

@@ -9,6 +9,7 @@ mod handles;
 mod ipc;
 mod launch;
 mod module;
+mod profile;
 mod queue;
 mod stream;
 mod virtual_memory;
@@ -25,6 +26,7 @@ pub use event::Event;
 pub use ipc::SharedEvent;
 pub use launch::{Arguments, Shape};
 pub use module::{Function, Module};
+pub use profile::Profile;
 pub use queue::run_callback;
 pub use stream::{PRIORITIES, Stream};
 pub use virtual_memory::Physical;
@@ -37,6 +39,7 @@ use handles::Handles;
 
 /// The state of the whole process. It is never dropped, so it answers during exit handlers.
 pub struct Runtime {
+    pub profile: &'static Profile,
     pub devices: Vec<Device>,
     pub streams: Handles<Stream>,
     pub events: Handles<Event>,
@@ -64,6 +67,7 @@ impl Runtime {
             return Err(hipError_t::hipErrorNoDevice.into());
         }
         Ok(Self {
+            profile: Profile::chosen()?,
             devices: slots
                 .into_iter()
                 .enumerate()
@@ -88,7 +92,8 @@ impl Runtime {
 
     /// Records a failure of queued work, which has no caller to return to.
     fn fail(&self, error: Error) {
-        self.fault.get_or_init(|| report(error));
+        self.fault
+            .get_or_init(|| report(self.profile.survive(error)));
     }
 }
 

@@ -132,7 +132,8 @@ impl Module {
         if runtime.current_device().ordinal != self.device.ordinal {
             let reason =
                 "a function is looked up while its device is not current, which aborts HIP 6";
-            return Err(Error::explained(hipError_t::hipErrorInvalidDevice, reason));
+            let error = Error::explained(hipError_t::hipErrorInvalidDevice, reason);
+            return Err(runtime.profile.survive(error));
         }
         self.check_image()?;
         Ok(*self

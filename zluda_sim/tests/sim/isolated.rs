@@ -14,6 +14,22 @@ const PASSED: i32 = 42;
 ///
 /// The child runs the calling test as far as its first such call, so all must have one body.
 pub fn isolated(variables: &[(&str, &str)], messages: &[&str], body: impl FnOnce()) -> String {
+    let (code, stderr) = run(variables, body);
+    assert_eq!(code, Some(PASSED), "{stderr}");
+    for message in messages {
+        assert!(stderr.contains(message), "`{message}` is not in:\n{stderr}");
+    }
+    stderr
+}
+
+/// As [`isolated`], but the process must print `message` and end by a signal.
+pub fn aborts(variables: &[(&str, &str)], message: &str, body: impl FnOnce()) {
+    let (code, stderr) = run(variables, body);
+    assert_eq!(code, None, "{stderr}");
+    assert!(stderr.contains(message), "`{message}` is not in:\n{stderr}");
+}
+
+fn run(variables: &[(&str, &str)], body: impl FnOnce()) -> (Option<i32>, String) {
     if env::var_os(MARKER).is_some() {
         body();
         process::exit(PASSED);
@@ -25,9 +41,5 @@ pub fn isolated(variables: &[(&str, &str)], messages: &[&str], body: impl FnOnce
         .output()
         .unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-    assert_eq!(output.status.code(), Some(PASSED), "{stderr}");
-    for message in messages {
-        assert!(stderr.contains(message), "`{message}` is not in:\n{stderr}");
-    }
-    stderr
+    (output.status.code(), stderr)
 }

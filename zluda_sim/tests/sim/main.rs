@@ -10,6 +10,7 @@ mod isolated;
 mod launch;
 mod loader;
 mod native;
+mod profiles;
 mod streams;
 mod strictness;
 mod workgroups;
