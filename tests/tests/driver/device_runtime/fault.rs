@@ -1,6 +1,7 @@
 //! `trap`, `brkpt` and `assert`.
 
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::support::*;
 
@@ -102,6 +103,11 @@ fn after_a_fault_a_callback_is_told_and_a_host_function_is_not_run() {
         ));
         drop(gate);
         gives!(cuCtxSynchronize(), CUDA_ERROR_LAUNCH_FAILED);
+        // A context whose fault is known already does not wait, so the callback may be yet to run.
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while SEEN.load(Ordering::Relaxed) == 0 && Instant::now() < deadline {
+            std::thread::yield_now();
+        }
         assert_eq!(SEEN.load(Ordering::Relaxed), CUDA_ERROR_LAUNCH_FAILED.0);
         Ok(())
     });
