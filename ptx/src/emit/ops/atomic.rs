@@ -10,7 +10,7 @@ use inkwell::{
     values::{AsValueRef, BasicValueEnum, InstructionOpcode, InstructionValue},
 };
 
-use super::{Builder, Fault, Value, library, movement};
+use super::{Builder, Fault, Value, assembly, library, movement};
 use crate::ir::{Atomic, AtomicOp, Order, Scope, Space, Type};
 
 /// The threads that synchronise.
@@ -41,6 +41,15 @@ pub fn fence(builder: &Builder, order: Order, among: Among) {
         );
         Ok(())
     });
+}
+
+/// Keeps the loads that follow an acquire away from the scalar cache, which nothing invalidates.
+/// LLVM reads through it wherever it sees no earlier write, and counts neither a fence as one nor an
+/// atomic on another variable.
+pub fn shun_scalar_cache<'b>(builder: &'b Builder<'b>, order: Order) {
+    if matches!(order, Order::Acquire | Order::AcqRel | Order::Sc) {
+        assembly::pretend_to_write(builder);
+    }
 }
 
 /// Makes a load or store atomic.

@@ -79,6 +79,9 @@ pub fn load(access: Access, address: Value) -> Values {
         Ok(loaded.cast(InstructionOpcode::BitCast, ty).raw)
     });
     method.fence(builder);
+    if let Method::Fenced(order, _) = method {
+        atomic::shun_scalar_cache(builder, order);
+    }
     // LLVM can see that stack memory was never written, and a branch on that would be undefined.
     if matches!(access.space, Space::Local | Space::Generic) {
         loaded = loaded.freeze();

@@ -1,6 +1,7 @@
 //! The meaning of each operation, one file for each family.
 
 mod approximate;
+mod assembly;
 mod atomic;
 mod bits;
 mod compare;
@@ -50,9 +51,14 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
             memory::store(access, x[0], &x[1..]);
             return Ok(Values::new());
         }
-        Op::Atomic(atomic) => atomic::update(atomic, x),
+        Op::Atomic(atomic) => {
+            let old = atomic::update(atomic, x);
+            atomic::shun_scalar_cache(builder, atomic.order);
+            old
+        }
         Op::Fence(order, scope) => {
             atomic::fence(builder, order, scope.into());
+            atomic::shun_scalar_cache(builder, order);
             return Ok(Values::new());
         }
 

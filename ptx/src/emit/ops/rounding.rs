@@ -1,16 +1,9 @@
 //! Rounding towards zero, up and down, which LLVM cannot express for AMDGPU.
 //!
 //! Its constrained intrinsics ignore a static mode, and are merged across changes of the dynamic
-//! one. So a result is either rounded to nearest and then corrected, or computed by the only inline
-//! assembly in the compiler.
+//! one. So a result is either rounded to nearest and then corrected, or computed by inline assembly.
 
-use inkwell::{
-    attributes::AttributeLoc,
-    types::{BasicMetadataTypeEnum, BasicType},
-    values::BasicMetadataValueEnum,
-};
-
-use super::{Fault, Value};
+use super::{Value, assembly};
 use crate::ir::{Rounding, Type};
 
 /// How the magnitude of a result that was rounded to nearest lies to the exact one.
@@ -69,39 +62,5 @@ pub fn directed<'b>(op: Arithmetic, mode: Rounding, ty: Type, operands: &[Value<
         Rounding::Down => 2,
         Rounding::Zero => 3,
     } << if ty == Type::F32 { 0 } else { 2 };
-    let sources: String = (1..=operands.len())
-        .map(|index| format!(", ${index}"))
-        .collect();
-    // LLVM pads no hazard around inline assembly. On gfx11 an operand may still be on its way from
-    // the transcendental unit, and this is the wait that LLVM would insert for that.
-    let assembly = format!(
-        "s_waitcnt_depctr 0xfff\n\ts_round_mode {mode}\n\t{mnemonic}_{ty} $0{sources}\n\ts_round_mode 0"
-    );
-    let constraints = format!("=v{}", ",v".repeat(operands.len()));
-
-    let builder = operands[0].builder;
-    let types: Vec<BasicMetadataTypeEnum> = operands.iter().map(|x| x.ty().into()).collect();
-    let arguments: Vec<BasicMetadataValueEnum> = operands.iter().map(|x| x.raw.into()).collect();
-    let signature = builder.ty(ty).fn_type(&types, false);
-    builder.value(|| {
-        let code = builder.context.create_inline_asm(
-            signature,
-            assembly,
-            constraints,
-            false,
-            false,
-            None,
-            false,
-        );
-        let call = builder
-            .raw
-            .build_indirect_call(signature, code, &arguments, "")?;
-        // A `memory` of zero means that none is touched, so the call can move, merge and die.
-        for name in ["memory", "nounwind", "willreturn"] {
-            call.add_attribute(AttributeLoc::Function, builder.attribute(name, 0));
-        }
-        call.try_as_basic_value()
-            .basic()
-            .ok_or(Fault::Missing("result"))
-    })
+    assembly::with_rounding(mode, &format!("{mnemonic}_{ty}"), operands)
 }

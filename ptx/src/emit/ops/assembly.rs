@@ -1,0 +1,67 @@
+//! All the inline assembly of the emitter. LLVM pads no hazard around it, so each string holds its own.
+
+use inkwell::{
+    attributes::AttributeLoc,
+    types::{BasicMetadataTypeEnum, BasicType, FunctionType},
+    values::{BasicMetadataValueEnum, CallSiteValue},
+};
+
+use super::{Builder, Fault, Value};
+
+/// One vector instruction, under the hardware's rounding mode of this number.
+pub fn with_rounding<'b>(mode: u32, mnemonic: &str, operands: &[Value<'b>]) -> Value<'b> {
+    let sources: String = (1..=operands.len())
+        .map(|index| format!(", ${index}"))
+        .collect();
+    // On gfx11 an operand may still be on its way from the transcendental unit, and this is the
+    // wait that LLVM would insert for that.
+    let text = format!(
+        "s_waitcnt_depctr 0xfff\n\ts_round_mode {mode}\n\t{mnemonic} $0{sources}\n\ts_round_mode 0"
+    );
+    let constraints = format!("=v{}", ",v".repeat(operands.len()));
+
+    let builder = operands[0].builder;
+    let types: Vec<BasicMetadataTypeEnum> = operands.iter().map(|x| x.ty().into()).collect();
+    let signature = operands[0].ty().fn_type(&types, false);
+    builder.value(|| {
+        let call = call(builder, signature, text, constraints, operands)?;
+        // A `memory` of zero means that none is touched, so the call can move, merge and die.
+        call.add_attribute(AttributeLoc::Function, builder.attribute("memory", 0));
+        call.try_as_basic_value()
+            .basic()
+            .ok_or(Fault::Missing("result"))
+    })
+}
+
+/// Makes LLVM think that memory is written here. It costs no instruction.
+pub fn pretend_to_write<'b>(builder: &'b Builder<'b>) {
+    let signature = builder.context.void_type().fn_type(&[], false);
+    builder.run(|| call(builder, signature, String::new(), "~{memory}".into(), &[]));
+}
+
+fn call<'b>(
+    builder: &Builder<'b>,
+    signature: FunctionType<'b>,
+    text: String,
+    constraints: String,
+    operands: &[Value<'b>],
+) -> Result<CallSiteValue<'b>, Fault> {
+    let has_effects = signature.get_return_type().is_none();
+    let code = builder.context.create_inline_asm(
+        signature,
+        text,
+        constraints,
+        has_effects,
+        false,
+        None,
+        false,
+    );
+    let arguments: Vec<BasicMetadataValueEnum> = operands.iter().map(|x| x.raw.into()).collect();
+    let call = builder
+        .raw
+        .build_indirect_call(signature, code, &arguments, "")?;
+    for name in ["nocallback", "nounwind", "willreturn"] {
+        call.add_attribute(AttributeLoc::Function, builder.attribute(name, 0));
+    }
+    Ok(call)
+}
