@@ -1,9 +1,12 @@
 //! Extended-precision arithmetic, which passes a carry flag from one instruction to the next.
+//!
+//! The manual says that a subtraction leaves its borrow in the flag. nvcc's division of `__int128`
+//! reads the flag with `addc`, and needs the opposite: the carry of `a + !b + 1`.
 
 use super::{Decoder, INTEGERS, WORDS, integer};
 use crate::{
     Result,
-    ir::{IntegerOp, Op, Operand, Product, Type},
+    ir::{BitOp, IntegerOp, Op, Operand, Product, Type},
 };
 
 /// An instruction's place in a chain.
@@ -62,26 +65,28 @@ fn lower(d: &mut Decoder, op: IntegerOp, product: Option<Product>, link: Link) -
     let arity = if product.is_some() { 3 } else { 2 };
     let (result, x) = d.destination_and_sources(ty, &[ty; 3][..arity])?;
     let carry = d.function.carry();
-    let carry_in = if link.reads_carry {
-        carry.into()
-    } else {
-        Operand::Immediate(0)
-    };
-    let carry_out = if link.writes_carry {
-        carry
-    } else {
-        d.temporary(Type::Pred)
-    };
+    let carry_out = d.temporary(Type::Pred);
 
     let mut b = d.builder();
     let first = match product {
         Some(half) => b.value(Op::Integer(IntegerOp::Mul(half), ty), [x[0], x[1]]),
         None => x[0],
     };
+    let turn = match op {
+        IntegerOp::SubBorrow => Op::Bits(BitOp::Not, Type::Pred),
+        _ => Op::Move(Type::Pred),
+    };
+    let carry_in = match link.reads_carry {
+        true => b.value(turn.clone(), [carry.into()]),
+        false => Operand::Immediate(0),
+    };
     b.push(
         Op::Integer(op, ty),
         [result, carry_out],
         [first, x[arity - 1], carry_in],
     );
+    if link.writes_carry {
+        b.push(turn, [carry], [carry_out.into()]);
+    }
     Ok(())
 }
