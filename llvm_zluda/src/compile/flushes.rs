@@ -53,12 +53,17 @@ fn flushes_operands(instruction: InstructionValue) -> bool {
     let changes_sign =
         instruction.get_opcode() == Opcode::FNeg || calls(instruction, &[b"llvm.fabs.f32"]);
     if changes_sign {
-        let uses = std::iter::successors(instruction.get_first_use(), |used| used.get_next_use());
-        return uses
-            .map(|used| as_instruction(used.get_user()))
-            .all(|user| user.is_some_and(is_arithmetic));
+        return users(instruction).all(|user| user.is_some_and(is_arithmetic));
     }
     is_arithmetic(instruction)
+}
+
+/// The instructions that use a value, less the flushes that have been dropped.
+pub(super) fn users(value: InstructionValue) -> impl Iterator<Item = Option<InstructionValue>> {
+    let dropped = |user: InstructionValue| calls(user, &[FLUSH]) && user.get_first_use().is_none();
+    std::iter::successors(value.get_first_use(), |used| used.get_next_use())
+        .map(|used| as_instruction(used.get_user()))
+        .filter(move |user| !user.is_some_and(dropped))
 }
 
 fn is_arithmetic(instruction: InstructionValue) -> bool {
@@ -82,7 +87,7 @@ fn calls(instruction: InstructionValue, names: &[&[u8]]) -> bool {
         && callee().is_some_and(|callee| names.contains(&callee.get_name().to_bytes()))
 }
 
-fn operand(instruction: InstructionValue, index: u32) -> Option<BasicValueEnum> {
+pub(super) fn operand(instruction: InstructionValue, index: u32) -> Option<BasicValueEnum> {
     instruction.get_operand(index)?.value()
 }
 

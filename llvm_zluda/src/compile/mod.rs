@@ -3,6 +3,7 @@
 mod attributes;
 mod diagnostics;
 mod flushes;
+mod fusion;
 mod pipeline;
 mod worker;
 
@@ -90,6 +91,7 @@ pub fn compile<E: Send + 'static>(
         context.check(pipeline.verify(&module))?;
         context.check(pipeline.optimise(&module))?;
         flushes::drop_implied(&module);
+        fusion::round_shared_products(&module);
         Ok(context.check(pipeline.emit(&module, output))?)
     })?
 }
