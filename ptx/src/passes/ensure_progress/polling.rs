@@ -7,7 +7,7 @@ use super::{
     Analysis,
     dependence::{Node, Value},
     flow::{Blocks, closure},
-    sites::{ALL_LANES, Site},
+    sites::{ALL_LANES, Site, counts},
 };
 use crate::ir::{AtomicOp, BlockId, Instruction, Op, Operand, Space, Strength};
 
@@ -68,7 +68,28 @@ fn candidates(analysis: &Analysis) -> impl Iterator<Item = BlockId> {
         sites.at(block) == Some(Site::Read)
             && flow.is_in_loop(block)
             && deciding.contains(&dependences.in_block(block)[0])
+            && !advances_counter(analysis, block)
     })
+}
+
+/// A debug build hands even a literal zero to the atomic through calls.
+fn advances_counter(analysis: &Analysis, site: BlockId) -> bool {
+    let dependences = analysis.dependences;
+    if !matches!(analysis.site(site).op, Op::Atomic(it) if counts(it.op)) {
+        return false;
+    }
+    let copies = |it: &Instruction| match it.op {
+        Op::Load(access) | Op::Store(access) => access.space == Space::Local,
+        _ => matches!(it.op, Op::Move(_)),
+    };
+    let sources = closure(dependences.operand(site, 1), |value| {
+        let follows = dependences.instruction(value).is_none_or(copies);
+        dependences.sources(value).filter(move |_| follows)
+    });
+    let mut makers = sources
+        .into_iter()
+        .filter_map(|it| dependences.instruction(it));
+    makers.any(|it| !copies(it) || matches!(it.operands.last(), Some(Operand::Immediate(1..))))
 }
 
 /// If a loop repeats `read` until it sees a change, gives whether lanes may leave at different times.
@@ -125,7 +146,14 @@ fn leaves_apart(analysis: &Analysis, read: BlockId) -> Option<bool> {
 /// no barrier, moves to no other address, and does not retry an update that another has beaten.
 fn idle_cycle(analysis: &Analysis, read: BlockId) -> Blocks {
     let dependences = analysis.dependences;
-    let steps = origins(analysis, read, 0).into_iter().filter(|&value| {
+    let address = origins(analysis, read, 0, |_| true);
+    // What was read may choose whether to move on, without a branch.
+    let selects = |&value: &Value| {
+        let instruction = dependences.instruction(value);
+        instruction.is_some_and(|it| matches!(it.op, Op::Select(_)))
+    };
+    let may_stay = address.contains(&dependences.in_block(read)[0]) && address.iter().any(selects);
+    let steps = address.into_iter().filter(|_| !may_stay).filter(|&value| {
         let moves = |it: &Instruction| matches!(it.op, Op::Move(_) | Op::Select(_));
         dependences.is_recurrent(value) && !dependences.instruction(value).is_some_and(moves)
     });
@@ -151,7 +179,8 @@ fn idle_cycle(analysis: &Analysis, read: BlockId) -> Blocks {
     closure(ahead.get(&read).copied(), previous)
 }
 
-/// Whether `block` swaps on a value that was read from memory. One of the lanes that do always wins.
+/// Whether `block` swaps on a value that was read from memory. One of the lanes that do always wins,
+/// unless they expect a bit to have changed, such as a lock's.
 fn retries(analysis: &Analysis, block: BlockId) -> bool {
     let reads_memory = |it: &Instruction| match it.op {
         Op::Load(access) => {
@@ -160,21 +189,33 @@ fn retries(analysis: &Analysis, block: BlockId) -> bool {
         }
         _ => matches!(it.op, Op::Atomic(_)),
     };
+    let keeps_bits = |it: &Instruction| !matches!(it.op, Op::Bits(..));
     analysis.sites.at(block).is_some()
         && matches!(analysis.site(block).op, Op::Atomic(it) if it.op == AtomicOp::Cas)
-        && origins(analysis, block, 1).into_iter().any(|value| {
-            analysis
-                .dependences
-                .instruction(value)
-                .is_some_and(reads_memory)
-        })
+        && origins(analysis, block, 1, keeps_bits)
+            .into_iter()
+            .any(|value| {
+                analysis
+                    .dependences
+                    .instruction(value)
+                    .is_some_and(reads_memory)
+            })
 }
 
-/// What an operand of a site is computed from inside the loops around it, short of the stack.
-fn origins(analysis: &Analysis, site: BlockId, operand: usize) -> FxHashSet<Value> {
+/// What an operand of a site is computed from inside the loops around it, short of the stack and of
+/// the instructions that are not `followed`.
+fn origins(
+    analysis: &Analysis,
+    site: BlockId,
+    operand: usize,
+    followed: fn(&Instruction) -> bool,
+) -> FxHashSet<Value> {
     let dependences = analysis.dependences;
     let counts = |&value: &Value| match dependences.block(value) {
-        Some(block) => analysis.flow.share_loop(site, block),
+        Some(block) => {
+            analysis.flow.share_loop(site, block)
+                && dependences.instruction(value).is_none_or(followed)
+        }
         None => value != dependences.stack,
     };
     let start = dependences.operand(site, operand).filter(counts);

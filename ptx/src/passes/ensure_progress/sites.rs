@@ -29,10 +29,9 @@ impl Site {
                 let shared = matches!(access.space, Space::Generic | Space::Global | Space::Shared);
                 (shared && access.strength != Strength::Weak).then_some(Self::Read)
             }
-            // A loop around a counter hands out work, and waits for nobody.
             Op::Atomic(atomic) => {
-                let counts = matches!(atomic.op, AtomicOp::Add | AtomicOp::Inc | AtomicOp::Dec);
-                (!counts || instruction.operands[1] == Operand::Immediate(0)).then_some(Self::Read)
+                let moves = matches!(instruction.operands[1], Operand::Immediate(1..));
+                (!(counts(atomic.op) && moves)).then_some(Self::Read)
             }
             Op::Warp(_) => Some(Self::Exchange),
             Op::Matrix(_) => Some(Self::Gathering),
@@ -42,6 +41,11 @@ impl Site {
             _ => None,
         }
     }
+}
+
+/// A loop around a counter hands out work, and waits for nobody unless it adds zero.
+pub fn counts(op: AtomicOp) -> bool {
+    matches!(op, AtomicOp::Add | AtomicOp::Inc | AtomicOp::Dec)
 }
 
 pub struct Sites {
