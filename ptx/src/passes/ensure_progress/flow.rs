@@ -1,9 +1,11 @@
 //! The shape of a function's control flow: its order, its joins, and what each branch decides.
 
+use std::ops::Deref;
+
 use petgraph::{
     algo::{dominators, kosaraju_scc},
     graph::{DiGraph, NodeIndex},
-    visit::DfsPostOrder,
+    visit::{DfsPostOrder, Reversed},
 };
 use rustc_hash::FxHashSet;
 
@@ -11,25 +13,22 @@ use crate::ir::{BlockId, Body, Id};
 
 pub type Blocks = FxHashSet<BlockId>;
 
-pub struct Flow {
+/// The edges, and the order that they give the blocks.
+pub struct Shape {
+    graph: DiGraph<(), ()>,
     /// The blocks that can be reached, in reverse postorder.
     pub order: Vec<BlockId>,
     positions: Vec<usize>,
-    /// The number of the outermost loop around each block.
-    loops: Vec<Option<usize>>,
     predecessors: Vec<Vec<BlockId>>,
-    /// The first block on all ways from each to the exit.
-    joins: Vec<BlockId>,
-    /// For each block, the branches that decide whether it runs, with the arms that lead to it.
-    deciders: Vec<Vec<(BlockId, BlockId)>>,
-    decided: Vec<Vec<BlockId>>,
-    exit: BlockId,
 }
 
-impl Flow {
-    pub fn new(body: &Body, exit: BlockId) -> Self {
+fn node(block: BlockId) -> NodeIndex {
+    NodeIndex::new(block.index())
+}
+
+impl Shape {
+    pub fn new(body: &Body) -> Self {
         let count = body.blocks.len();
-        let node = |block: BlockId| NodeIndex::new(block.index());
         let mut graph = DiGraph::<(), ()>::new();
         let mut predecessors = vec![Vec::new(); count];
         body.blocks.ids().for_each(|_| _ = graph.add_node(()));
@@ -49,8 +48,50 @@ impl Flow {
             positions[block.index()] = position;
         }
 
+        Self {
+            graph,
+            order,
+            positions,
+            predecessors,
+        }
+    }
+
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        &self.predecessors[block.index()]
+    }
+
+    /// Whether an edge goes back to the start of a loop.
+    pub fn is_backward(&self, from: BlockId, to: BlockId) -> bool {
+        self.positions[to.index()] <= self.positions[from.index()]
+    }
+}
+
+pub struct Flow {
+    shape: Shape,
+    /// The number of the outermost loop around each block.
+    loops: Vec<Option<usize>>,
+    /// The first block on all ways from each to the exit.
+    joins: Vec<BlockId>,
+    /// For each block, the branches that decide whether it runs, with the arms that lead to it.
+    deciders: Vec<Vec<(BlockId, BlockId)>>,
+    decided: Vec<Vec<BlockId>>,
+    exit: BlockId,
+}
+
+impl Deref for Flow {
+    type Target = Shape;
+
+    fn deref(&self) -> &Shape {
+        &self.shape
+    }
+}
+
+impl Flow {
+    pub fn new(body: &Body, exit: BlockId) -> Self {
+        let count = body.blocks.len();
+        let shape = Shape::new(body);
         let mut loops = vec![None; count];
-        let cycles = kosaraju_scc(&graph)
+        let cycles = kosaraju_scc(&shape.graph)
             .into_iter()
             .filter(|blocks| blocks.len() > 1);
         for (number, blocks) in cycles.enumerate() {
@@ -59,18 +100,15 @@ impl Flow {
                 .for_each(|it| loops[it.index()] = Some(number));
         }
 
-        graph.reverse();
-        let after = dominators::simple_fast(&graph, node(exit));
+        let after = dominators::simple_fast(Reversed(&shape.graph), node(exit));
         let join = |block| {
             after
                 .immediate_dominator(node(block))
                 .map(|it| Id::new(it.index()))
         };
         let mut flow = Self {
-            order,
-            positions,
+            shape,
             loops,
-            predecessors,
             joins: body
                 .blocks
                 .ids()
@@ -97,10 +135,6 @@ impl Flow {
         }
     }
 
-    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
-        &self.predecessors[block.index()]
-    }
-
     pub fn join(&self, block: BlockId) -> BlockId {
         self.joins[block.index()]
     }
@@ -119,11 +153,6 @@ impl Flow {
 
     pub fn share_loop(&self, first: BlockId, second: BlockId) -> bool {
         self.is_in_loop(first) && self.loops[first.index()] == self.loops[second.index()]
-    }
-
-    /// Whether an edge goes back to the start of a loop.
-    pub fn is_backward(&self, from: BlockId, to: BlockId) -> bool {
-        self.positions[to.index()] <= self.positions[from.index()]
     }
 
     /// Whether all that the branch does is to let some lanes return.

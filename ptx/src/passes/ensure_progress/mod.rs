@@ -5,7 +5,8 @@
 //! shuffles in two arms from meeting. [`polling`] and [`meetings`] find such places, and
 //! [`schedule`] turns the code from there to the next barrier into a loop in which lanes take turns.
 //!
-//! The search runs on a copy with calls inlined. A function in which it finds nothing stays as it was.
+//! The search runs on a copy with calls inlined. A function in which it finds nothing stays as it was,
+//! except that [`turns`] keeps LLVM from parting lanes that the PTX keeps together.
 
 mod dependence;
 mod divergence;
@@ -15,6 +16,7 @@ mod meetings;
 mod polling;
 mod schedule;
 mod sites;
+mod turns;
 
 use rustc_hash::FxHashSet;
 
@@ -84,6 +86,11 @@ pub fn run(module: &mut Module) -> Result<()> {
     for (id, body) in rewritten {
         if let Some(function) = module.functions.get_mut(id) {
             function.body = Some(body);
+        }
+    }
+    for (id, function) in module.functions.iter_mut() {
+        if let Some(body) = function.body.as_mut().filter(|_| collective.contains(&id)) {
+            turns::start_together(body, &collective, function.span);
         }
     }
     Ok(())
