@@ -3,17 +3,18 @@
 mod zluda {
     use crate::support::*;
 
-    fn under(runtime: &str, concurrent_managed_access: i32, deep_stack: CUresult) {
+    fn under(runtime: &str, linux_features: i32, deep_stack: CUresult) {
         let variables = [
             ("ZLUDA_DEVICE", &"sim" as _),
             ("ZLUDA_SIM_RUNTIME", &runtime as _),
         ];
         isolated(&variables, || {
             let context = Context::new()?;
-            assert_eq!(
-                attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS),
-                concurrent_managed_access
-            );
+            let features = [
+                CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
+                CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH,
+            ];
+            assert_eq!(features.map(attribute), [linux_features; 2]);
 
             assert_eq!(attribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY), 1);
             let word = get!(|word| cuMemAllocManaged(word, 4, CU_MEM_ATTACH_GLOBAL.0));
@@ -44,7 +45,7 @@ mod zluda {
     }
 
     #[test]
-    fn windows_has_no_concurrent_managed_access_either() {
+    fn windows_has_no_concurrent_managed_access_or_cooperative_launch_either() {
         under("windows", 0, CUDA_ERROR_INVALID_VALUE);
     }
 }

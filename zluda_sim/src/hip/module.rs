@@ -144,6 +144,10 @@ unsafe extern "C" fn hipModuleLaunchCooperativeKernel(
             block: [block_x, block_y, block_z],
             dynamic_lds_bytes,
         };
+        if !runtime.profile.cooperative_launch {
+            let reason = "this runtime has no cooperative launch";
+            return Err(Error::explained(hipError_t::hipErrorNotSupported, reason));
+        }
         function.check_residency(shape)?;
         function.launch(runtime, &*find_stream(runtime, stream)?, shape, &arguments)
     })

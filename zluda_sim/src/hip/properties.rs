@@ -53,7 +53,7 @@ pub fn of(profile: &Profile, device: &Device) -> hipDeviceProp_tR0600 {
         asyncEngineCount: 2,
         deviceOverlap: 1,
         concurrentKernels: 1,
-        cooperativeLaunch: 1,
+        cooperativeLaunch: profile.cooperative_launch.into(),
         streamPrioritiesSupported: 1,
         unifiedAddressing: 1,
         canMapHostMemory: 1,

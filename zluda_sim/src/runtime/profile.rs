@@ -12,6 +12,7 @@ pub struct Profile {
     pub version: i32,
     /// Without it `hipMallocManaged` gives pinned memory, which is all that ours ever is.
     pub managed_memory: bool,
+    pub cooperative_launch: bool,
     /// Whether a fault, or a look-up on the wrong device, ends the process.
     aborts: bool,
     /// The most that a dynamic stack gets, however much was asked for without an error.
@@ -25,6 +26,7 @@ const HIP_7: Profile = Profile {
     name: "hip7",
     version: 70_100_000,
     managed_memory: true,
+    cooperative_launch: true,
     aborts: false,
     stack_cut: None,
     checks_lds_sum: true,
@@ -34,6 +36,7 @@ const HIP_6: Profile = Profile {
     name: "hip6",
     version: 60_300_000,
     managed_memory: true,
+    cooperative_launch: true,
     aborts: true,
     stack_cut: Some(16 * 1024),
     checks_lds_sum: false,
@@ -43,6 +46,7 @@ const HIP_6: Profile = Profile {
 const WINDOWS: Profile = Profile {
     name: "windows",
     managed_memory: false,
+    cooperative_launch: false,
     ..HIP_6
 };
 

@@ -8,7 +8,7 @@ use std::{
 
 use hip_sys::{
     HIP_LAUNCH_PARAM_BUFFER_POINTER as POINTER, HIP_LAUNCH_PARAM_BUFFER_SIZE as SIZE,
-    HIP_LAUNCH_PARAM_END as END, hipDeviceAttribute_t, hipError_t, hipLimit_t,
+    HIP_LAUNCH_PARAM_END as END, hipError_t, hipLimit_t,
 };
 
 use crate::{
@@ -213,17 +213,6 @@ fn a_function_ends_with_its_module() {
     let launch = module.kernel("nothing");
     ok!(hipModuleUnload(module.0));
     assert_eq!(launch.submit(&[]), hipError_t::hipErrorInvalidHandle);
-}
-
-#[test]
-fn there_is_no_cooperative_launch() {
-    let mut value = -1;
-    ok!(hipDeviceGetAttribute(
-        &mut value,
-        hipDeviceAttribute_t::hipDeviceAttributeCooperativeLaunch,
-        0
-    ));
-    assert_eq!(value, 0);
 }
 
 #[test]

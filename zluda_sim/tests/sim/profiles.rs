@@ -48,6 +48,27 @@ fn windows_reports_no_managed_memory_but_still_gives_some() {
 }
 
 #[test]
+fn only_windows_lacks_cooperative_launch() {
+    for runtime in ["hip7", "hip6", "windows"] {
+        isolated(&[(RUNTIME, runtime)], &[], || {
+            let expected = match std::env::var(RUNTIME).unwrap().as_str() {
+                "windows" => (0, hipError_t::hipErrorNotSupported),
+                _ => (1, hipError_t::hipSuccess),
+            };
+            let mut properties = hipDeviceProp_tR0600::default();
+            ok!(hipGetDevicePropertiesR0600(&mut properties, 0));
+            let function = Module::of("launch").kernel("nothing").function;
+            let (stream, parameters) = (null_mut(), null_mut());
+            let code = hip!(hipModuleLaunchCooperativeKernel(
+                function, 1, 1, 1, 32, 1, 1, 0, stream, parameters
+            ));
+            assert_eq!((properties.cooperativeLaunch, code), expected);
+            ok!(hipDeviceSynchronize());
+        });
+    }
+}
+
+#[test]
 fn a_page_fault_aborts_hip_6_and_windows() {
     for runtime in ["hip6", "windows"] {
         aborts(&[(RUNTIME, runtime)], "`store` failed", || {
