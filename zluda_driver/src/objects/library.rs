@@ -72,7 +72,11 @@ impl Library {
             return Ok(module);
         }
         // Loading waits for the device, so it happens outside the lock and may lose a race.
-        let module = Module::new(self.program.clone(), &*context.get()?, Origin::Library)?;
+        let module = Module::new(
+            self.program.clone(),
+            &*context.get()?,
+            Origin::Library(self.handle),
+        )?;
         let mut modules = self.modules.write();
         let Some(winner) = find(&modules) else {
             modules.push(module.clone());
@@ -96,6 +100,16 @@ impl Library {
     pub(super) fn forget_context(context: Handle<Context>) {
         for library in Self::registry().iter() {
             library.modules.write().retain(|m| m.context != context);
+        }
+    }
+}
+
+impl Function {
+    /// The library's kernel that this function is an instance of, if it is one.
+    pub(super) fn kernel(&self) -> Option<Handle<Kernel>> {
+        match self.module.origin {
+            Origin::Library(library) => Some(library.get().ok()?.kernel_at(self.index)),
+            Origin::Loaded => None,
         }
     }
 }

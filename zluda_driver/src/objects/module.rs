@@ -10,6 +10,7 @@ use super::device::Device;
 use super::driver::Driver;
 use super::function::Function;
 use super::handle::{Handle, Object, object};
+use super::library::Library;
 use super::program::Program;
 use super::texture::{Reference, Usage};
 use super::variable::{self, Variable};
@@ -22,7 +23,7 @@ pub struct Module {
     pub(super) device: &'static Device,
     pub(super) variables: Vec<Arc<Variable>>,
     pub(super) references: Vec<Arc<Reference>>,
-    origin: Origin,
+    pub(super) origin: Origin,
     /// Indexed as the program's kernels, and filled on demand.
     functions: Box<[OnceLock<Handle<Function>>]>,
 }
@@ -33,7 +34,7 @@ object!(Module, CUmod_st, Error::InvalidHandle("not a module"));
 pub enum Origin {
     Loaded,
     /// A library's instance, which goes when the library or the context does.
-    Library,
+    Library(Handle<Library>),
 }
 
 impl Module {
@@ -99,7 +100,7 @@ impl Module {
     }
 
     pub fn unload(&self) -> Result {
-        if self.origin == Origin::Library {
+        if self.origin != Origin::Loaded {
             return Err(Error::OwnedByLibrary);
         }
         self.retire()

@@ -53,7 +53,11 @@ fn a_kernel_node_takes_a_library_kernel_and_packed_arguments() {
         ..bench.with_digit(0, |kernel| *kernel)
     };
     let graph = graph();
-    let _ = get!(|node| cuGraphAddKernelNode_v2(node, graph, null(), 0, &kernel));
+    let node = get!(|node| cuGraphAddKernelNode_v2(node, graph, null(), 0, &kernel));
+    assert_eq!(
+        get!(|found| cuGraphKernelNodeGetParams_v2(node, found)).kern,
+        kernel.kern
+    );
     packed.fill(0);
     assert_eq!(bench.run(graph), 42);
 }

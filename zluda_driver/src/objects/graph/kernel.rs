@@ -72,6 +72,8 @@ impl SavedLaunch {
 
     pub fn describe(&self) -> CUDA_KERNEL_NODE_PARAMS_v3 {
         let Shape { grid, block, .. } = self.shape;
+        // The runtime finds its host function by the kernel.
+        let kernel = self.function.get().ok().and_then(|found| found.kernel());
         CUDA_KERNEL_NODE_PARAMS_v3 {
             func: self.function.raw(),
             gridDimX: grid[0],
@@ -86,7 +88,7 @@ impl SavedLaunch {
                 false => self.pointers.as_ptr().cast_mut().cast(),
             },
             extra: null_mut(),
-            kern: null_mut(),
+            kern: kernel.map_or(null_mut(), Handle::raw),
             ctx: self.context.raw(),
         }
     }
