@@ -12,6 +12,7 @@ use crate::{
 const DRIVER_FUNCTIONS: &[&str] = &[
     "__assertfail",
     "__profile",
+    "cudaGraphSetConditional",
     "free",
     "malloc",
     "vfprintf",

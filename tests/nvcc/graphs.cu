@@ -1,5 +1,5 @@
 // Graphs through the runtime: a capture over two streams with memory of its own, an update from a
-// second capture, and a graph that is built and edited by hand.
+// second capture, a graph that is built and edited by hand, and a loop.
 #include "check.h"
 
 constexpr unsigned COUNT = 1000, BLOCK = 128;
@@ -97,6 +97,41 @@ void by_hand(cudaStream_t stream) {
   CUDA(cudaGraphDestroy(graph));
 }
 
+__global__ void halve(unsigned* state, cudaGraphConditionalHandle again) {
+  state[0] /= 2;
+  state[1]++;
+  cudaGraphSetConditional(again, state[0] != 0);
+}
+
+void looped(cudaStream_t stream) {
+  DeviceArray<unsigned> state(std::vector<unsigned>{1000, 0});
+  cudaGraph_t graph;
+  cudaGraphNode_t node;
+  cudaGraphConditionalHandle again;
+  CUDA(cudaGraphCreate(&graph, 0));
+  CUDA(cudaGraphConditionalHandleCreate(&again, graph, 1, cudaGraphCondAssignDefault));
+  cudaGraphNodeParams loop = {cudaGraphNodeTypeConditional};
+  loop.conditional.handle = again;
+  loop.conditional.type = cudaGraphCondTypeWhile;
+  loop.conditional.size = 1;
+#if CUDART_VERSION >= 13000
+  CUDA(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &loop));
+#else
+  CUDA(cudaGraphAddNode(&node, graph, nullptr, 0, &loop));
+#endif
+  CUDA(cudaStreamBeginCaptureToGraph(stream, loop.conditional.phGraph_out[0], nullptr, nullptr, 0,
+                                     cudaStreamCaptureModeGlobal));
+  halve<<<1, 1, 0, stream>>>(state, again);
+  CUDA(cudaStreamEndCapture(stream, nullptr));
+
+  cudaGraphExec_t executable;
+  CUDA(cudaGraphInstantiate(&executable, graph));
+  CUDA(cudaGraphLaunch(executable, stream));
+  expect_equal("looped", state.read(), std::vector<unsigned>{0, 10});
+  CUDA(cudaGraphExecDestroy(executable));
+  CUDA(cudaGraphDestroy(graph));
+}
+
 void invalidated(cudaStream_t stream) {
   void* memory;
   cudaGraph_t graph;
@@ -112,6 +147,7 @@ int main() {
   captured(stream);
   invalidated(stream);
   by_hand(stream);
+  looped(stream);
   CUDA(cudaStreamDestroy(stream));
   return pass();
 }

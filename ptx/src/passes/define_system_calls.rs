@@ -56,6 +56,13 @@ const SYSTEM_CALLS: &[SystemCall] = &[
         implementation: ("heap", "release"),
         then: Terminator::Return,
     },
+    SystemCall {
+        name: "cudaGraphSetConditional",
+        returns: &[],
+        params: &[U64, U32],
+        implementation: ("graph", "set_conditional"),
+        then: Terminator::Return,
+    },
 ];
 
 /// Whether the driver supplies this function to a program that only declares it.

@@ -146,14 +146,12 @@ mod zluda {
     }
 
     #[test]
-    fn what_is_missing_is_refused() {
+    fn a_launch_from_the_device_is_refused() {
         let _context = Context::new().unwrap();
-        let on_device = CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH.0.into();
-        let mut conditional = general(CU_GRAPH_NODE_TYPE_CONDITIONAL);
-        let codes = code!([
-            cuGraphInstantiateWithFlags(&mut null_mut(), graph(), on_device),
-            cuGraphAddNode(&mut null_mut(), graph(), null(), 0, &mut conditional),
-        ]);
-        assert_eq!(codes, [CUDA_ERROR_NOT_SUPPORTED; 2]);
+        let flags = CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH.0.into();
+        gives!(
+            cuGraphInstantiateWithFlags(&mut null_mut(), graph(), flags),
+            CUDA_ERROR_NOT_SUPPORTED
+        );
     }
 }

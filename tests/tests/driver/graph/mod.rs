@@ -4,6 +4,7 @@
 
 mod capture;
 mod capture_rules;
+mod conditional;
 mod executable;
 mod memory;
 mod nodes;

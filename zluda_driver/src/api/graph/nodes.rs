@@ -5,7 +5,7 @@ use std::ptr::null;
 use super::lists::dependencies;
 use super::parameters::{check_kernel_context, describe, request};
 use crate::api::prelude::*;
-use crate::objects::graph::{Executable, Graph, Node};
+use crate::objects::graph::{Action, Executable, Graph, Node};
 
 pub unsafe fn cuGraphAddNode(
     driver: &Driver,
@@ -31,8 +31,13 @@ pub unsafe fn cuGraphAddNode_v2(
     // SAFETY: The program vouches for its arrays and its parameters.
     let (after, request) = unsafe { (dependencies(after, data, count)?, request(parameters)?) };
     let (node, task) = graph.add(&after, request)?;
-    if let (CU_GRAPH_NODE_TYPE_MEM_ALLOC, Some(block)) = (task.kind(), task.block()) {
-        parameters.__bindgen_anon_1.alloc.dptr = block.allocation.address();
+    let of = &mut parameters.__bindgen_anon_1;
+    match &task.action {
+        Action::Allocate { block, .. } => of.alloc.dptr = block.allocation.address(),
+        Action::Conditional(conditional) => {
+            of.conditional.phGraph_out = conditional.bodies.as_ptr().cast_mut().cast()
+        }
+        _ => {}
     }
     out.finish(node.raw())
 }
@@ -86,6 +91,19 @@ pub unsafe fn cuGraphExecNodeSetParams(
 
 pub fn cuGraphNodeGetParams(_: &Driver, node: Arc<Node>, out: Out<CUgraphNodeParams>) -> Result {
     out.finish(describe(&*node.task()?))
+}
+
+pub fn cuGraphConditionalHandleCreate(
+    _: &Driver,
+    handle: Out<CUgraphConditionalHandle>,
+    graph: Arc<Graph>,
+    OrCurrent(context): OrCurrent,
+    value: c_uint,
+    flags: c_uint,
+) -> Result {
+    require_flags(flags, CU_GRAPH_COND_ASSIGN_DEFAULT)?;
+    context.check_usable()?;
+    handle.finish(graph.add_condition(&context, value, flags != 0)?)
 }
 
 pub fn cuGraphKernelNodeGetAttribute(

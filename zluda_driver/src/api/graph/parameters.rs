@@ -41,7 +41,14 @@ pub unsafe fn request(parameters: &CUgraphNodeParams) -> Result<Request> {
             CU_GRAPH_NODE_TYPE_GRAPH => return child(&of.graph),
             CU_GRAPH_NODE_TYPE_MEM_ALLOC => return allocation(&of.alloc),
             CU_GRAPH_NODE_TYPE_MEM_FREE => return Ok(Request::Free(of.free.dptr)),
-            CU_GRAPH_NODE_TYPE_CONDITIONAL => return Err(Error::unsupported("a conditional node")),
+            CU_GRAPH_NODE_TYPE_CONDITIONAL => {
+                return Ok(Request::Conditional {
+                    handle: of.conditional.handle,
+                    kind: of.conditional.type_,
+                    size: of.conditional.size,
+                    context: context(of.conditional.ctx)?,
+                });
+            }
             CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL | CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT => {
                 return Err(Error::unsupported("an external semaphore"));
             }
@@ -203,6 +210,15 @@ pub fn describe(task: &Task) -> CUgraphNodeParams {
         Action::Child(graph) => {
             of.graph.graph = graph.raw();
             of.graph.ownership = CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID;
+        }
+        Action::Conditional(conditional) => {
+            of.conditional = CUDA_CONDITIONAL_NODE_PARAMS {
+                handle: conditional.condition.handle(),
+                type_: conditional.kind,
+                size: conditional.bodies.len() as c_uint,
+                phGraph_out: conditional.bodies.as_ptr().cast_mut().cast(),
+                ctx,
+            }
         }
         Action::RecordEvent(event) => of.eventRecord.event = event.raw(),
         Action::WaitEvent(event) => of.eventWait.event = event.raw(),

@@ -21,7 +21,7 @@ impl Graph {
             for (index, entry) in state.live() {
                 let label = label(entry, wants)?.join("\\n");
                 text += &format!("\"graph_{id}_node_{index}\" [label=\"{index}\\n{label}\"];\n");
-                pending.extend(entry.task.child());
+                pending.extend(entry.task.children());
             }
             for (to, entry) in state.live() {
                 for (position, edge) in entry.dependencies.iter().enumerate() {
@@ -110,6 +110,16 @@ fn summary(action: &Action) -> Result<(String, Option<(CUgraphDebugDot_flags, St
             CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS,
             format!("{:p}({data:#x})", *function),
         ),
+        Action::Conditional(conditional) => {
+            let bodies = conditional.bodies.iter().map(|body| Ok(body.get()?.id));
+            let bodies = bodies.collect::<Result<Vec<_>>>()?;
+            let flag = CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS;
+            (
+                "CONDITIONAL",
+                flag,
+                format!("type {}, graphs {bodies:?}", conditional.kind.0),
+            )
+        }
         Action::RecordEvent(handle) => event("EVENT_RECORD", handle.raw()),
         Action::WaitEvent(handle) => event("EVENT_WAIT", handle.raw()),
         Action::Signals(_, signals) => (

@@ -6,7 +6,7 @@ use cuda_sys::*;
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::{Plan, Step};
+use super::plan::Plan;
 use super::{Action, Graph, Node, next_id};
 use crate::error::{Error, Result, require};
 use crate::hip;
@@ -30,9 +30,9 @@ object!(
 
 pub(super) struct Instance {
     pub plan: Plan,
-    order: Vec<usize>,
+    orders: Vec<Vec<usize>>,
     steps_by_node: FxHashMap<Handle<Node>, usize>,
-    /// Held if the graph has memory nodes, which allow it only one executable.
+    /// Held if the graph has memory nodes or conditions, which allow it only one executable.
     pub claim: Option<Arc<()>>,
     /// The stream of the last launch, and its end.
     last_launch: Option<(u64, hip::Event)>,
@@ -45,10 +45,10 @@ impl Graph {
         state.require_independent()?;
         if let Some(claim) = state.instance.upgrade() {
             let is_ours = held.is_some_and(|held| Arc::ptr_eq(held, &claim));
-            require(is_ours, "the graph has memory nodes and an executable")?;
+            require(is_ours, "the graph has its one executable")?;
             return Ok(Some(claim));
         }
-        let claim = state.has_memory_nodes.then(|| Arc::new(()));
+        let claim = (state.has_memory_nodes || !state.conditions.is_empty()).then(|| Arc::new(()));
         state.instance = claim.as_ref().map(Arc::downgrade).unwrap_or_default();
         Ok(claim)
     }
@@ -69,7 +69,7 @@ impl Executable {
         let plan = Plan::of(graph)?;
         let nodes = plan.steps.iter().map(|step| step.node);
         let instance = Mutex::new(Instance {
-            order: plan.order()?,
+            orders: plan.orders()?,
             steps_by_node: nodes.zip(0..).collect(),
             plan,
             claim,
@@ -106,9 +106,7 @@ impl Executable {
             stream.hip.wait_for(end)?;
         }
         let mut route = Route::new(stream);
-        let submitted = instance
-            .enabled_steps()
-            .try_for_each(|step| step.task.run(route.through(step.task.context)?));
+        let submitted = instance.submit(&mut route);
         // Even a launch that failed half way has work to order and resources to keep.
         route.through(Some(stream.context))?;
         if !instance.plan.resources.is_empty() {
@@ -149,15 +147,38 @@ impl Instance {
         }
     }
 
-    fn enabled_steps(&self) -> impl Iterator<Item = &Step> {
-        let steps = self.order.iter().map(|&step| &self.plan.steps[step]);
-        steps.filter(|step| step.enabled)
+    fn submit(&self, route: &mut Route) -> Result {
+        for condition in &self.plan.conditions {
+            condition.reset(route.through(Some(condition.context))?)?;
+        }
+        // What is left of the graph, and of each body that is running.
+        let mut running = vec![&self.orders[0][..]];
+        while let Some(order) = running.pop() {
+            let [step, rest @ ..] = order else { continue };
+            let step = &self.plan.steps[*step];
+            running.push(rest);
+            if !step.enabled {
+                continue;
+            }
+            let stream = route.through(step.task.context)?;
+            step.task.run(stream)?;
+            if let Action::Conditional(conditional) = &step.task.action
+                && let Some(body) = conditional.select(stream)?
+            {
+                if conditional.repeats() {
+                    running.pop();
+                    running.push(order);
+                }
+                running.push(&self.orders[step.children.start + body]);
+            }
+        }
+        Ok(())
     }
 
     /// Checks that each block is in the state that its first node expects.
     fn check_memory(&self, auto_free: bool) -> Result {
         let mut seen = FxHashSet::default();
-        for step in self.enabled_steps() {
+        for step in self.orders[0].iter().map(|&step| &self.plan.steps[step]) {
             let first = step.task.block();
             let Some(block) = first.filter(|block| seen.insert(Arc::as_ptr(block))) else {
                 continue;

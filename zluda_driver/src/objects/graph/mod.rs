@@ -7,6 +7,7 @@
 mod allocation;
 mod attributes;
 pub mod capture;
+mod conditional;
 mod dot;
 mod edges;
 mod executable;
@@ -36,6 +37,7 @@ pub use user_object::UserObject;
 use super::handle::{Handle, Object, object};
 use crate::error::{Error, Result, require};
 use attributes::Attributes;
+use conditional::{Condition, Conditional};
 use edges::Edge;
 use user_object::Resource;
 
@@ -54,6 +56,8 @@ struct State {
     /// The two ends of each edge, to find a duplicate in constant time.
     edges: FxHashSet<(usize, usize)>,
     keeper: Keeper,
+    is_being_captured: bool,
+    conditions: Vec<Arc<Condition>>,
     /// With the number of references that the graph owns.
     resources: Vec<(Arc<Resource>, u64)>,
     /// In a clone, the node for each node of the original.
@@ -62,7 +66,7 @@ struct State {
     has_memory_nodes: bool,
     /// The other graphs' allocations that this one frees.
     foreign_frees: FxHashSet<u64>,
-    /// Alive while a graph with memory nodes has its one executable.
+    /// Alive while a graph with memory nodes or conditions has its one executable.
     instance: Weak<()>,
 }
 
@@ -71,7 +75,6 @@ struct State {
 enum Keeper {
     #[default]
     Program,
-    Capture,
     Parent(Handle<Graph>),
 }
 
@@ -104,6 +107,15 @@ impl Graph {
         dependencies: &[Dependency],
         request: Request,
     ) -> Result<(Handle<Node>, Arc<Task>)> {
+        if let Request::Conditional {
+            handle,
+            kind,
+            size,
+            context,
+        } = request
+        {
+            return self.add_branch(dependencies, self.branch(handle, kind, size, context)?);
+        }
         let adopted = match &request {
             Request::Child { graph, moved } => Some(self.adopt(graph, *moved)?),
             _ => None,
@@ -117,7 +129,7 @@ impl Graph {
                     state.allocation(self, &edges, device, size)?
                 }
                 (Request::Free(address), _) => state.release(self, address)?,
-                (Request::Child { .. }, child) => {
+                (Request::Child { .. } | Request::Conditional { .. }, child) => {
                     state.embed(child.as_ref().ok_or(Self::INVALID)?)?
                 }
             };
@@ -129,6 +141,21 @@ impl Graph {
             child.disown();
         }
         added
+    }
+
+    fn add_branch(
+        &self,
+        dependencies: &[Dependency],
+        task: Task,
+    ) -> Result<(Handle<Node>, Arc<Task>)> {
+        let (task, mut state) = (Arc::new(task), self.state.lock());
+        let edges = state.resolve(self, dependencies, false);
+        let node = edges.map(|edges| state.push(self, task.clone(), edges));
+        drop(state);
+        if let (Err(_), Action::Conditional(conditional)) = (&node, &task.action) {
+            conditional.abandon();
+        }
+        Ok((node?, task))
     }
 
     pub fn nodes(&self) -> Vec<Handle<Node>> {

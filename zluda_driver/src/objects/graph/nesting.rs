@@ -34,7 +34,7 @@ impl State {
 
     pub(super) fn require_independent(&self) -> Result {
         require(
-            self.keeper == Keeper::Program,
+            self.keeper == Keeper::Program && !self.is_being_captured,
             "the graph belongs to a capture or to another graph",
         )
     }
@@ -54,7 +54,7 @@ impl Graph {
         state.require_independent()?;
         require(
             state.instance.strong_count() == 0,
-            "the graph has memory nodes and an executable",
+            "the graph has its one executable",
         )?;
         state.keeper = Keeper::Parent(self.handle);
         let has_memory_nodes = state.has_memory_nodes;
@@ -64,6 +64,12 @@ impl Graph {
             moved,
             has_memory_nodes,
         })
+    }
+
+    pub(super) fn create_child(&self) -> Arc<Self> {
+        let child = Self::create();
+        child.state.lock().keeper = Keeper::Parent(self.handle);
+        child
     }
 
     fn outermost(&self) -> Result<Handle<Self>> {
@@ -93,6 +99,11 @@ impl Graph {
     fn fill_from(&self, original: &Self, pending: &mut Vec<(Handle<Self>, Arc<Self>)>) -> Result {
         let source = original.state.lock();
         source.forbid_memory_nodes()?;
+        let is_conditional = |entry: &Entry| matches!(entry.task.action, Action::Conditional(_));
+        require(
+            source.conditions.is_empty() && !source.live().any(|(_, entry)| is_conditional(entry)),
+            "a graph with conditions cannot be cloned",
+        )?;
         let mut entries: Vec<Option<Entry>> = source.entries.clone();
         let (edges, resources) = (source.edges.clone(), source.resources.clone());
         drop(source);
@@ -102,9 +113,8 @@ impl Graph {
             let Some(entry) = entry else { continue };
             let handle = Node::register(self.handle, index);
             clones.insert(std::mem::replace(&mut entry.handle, handle), handle);
-            if let Some(child) = entry.task.child() {
-                let copy = Self::create();
-                copy.state.lock().keeper = Keeper::Parent(self.handle);
+            if let Action::Child(child) = entry.task.action {
+                let copy = self.create_child();
                 entry.task = Task::anywhere(Action::Child(copy.handle)).into();
                 pending.push((child, copy));
             }
@@ -135,7 +145,7 @@ impl Graph {
             let state = std::mem::take(&mut *graph.state.lock());
             for (_, entry) in state.live() {
                 drop(entry.handle.remove());
-                pending.extend(entry.task.child());
+                pending.extend(entry.task.children());
             }
         }
     }

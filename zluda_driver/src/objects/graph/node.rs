@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cuda_sys::*;
 
-use super::{Action, Entry, Graph, Keeper, Request, Task};
+use super::{Action, Entry, Graph, Request, Task};
 use crate::error::{Error, Result, require};
 use crate::objects::handle::{Handle, Object, object};
 
@@ -49,10 +49,10 @@ impl Node {
                 let task = parent.state.lock().embed(&child);
                 task.inspect_err(|_| child.disown())?
             }
-            Request::Allocate { .. } | Request::Free(_) => return Err(Request::fixed()),
+            _ => return Err(Request::fixed()),
         };
         let old = self.with_entry(|entry| Ok(std::mem::replace(&mut entry.task, task.into())))?;
-        old.child().into_iter().for_each(Graph::dismantle);
+        old.children().iter().copied().for_each(Graph::dismantle);
         Ok(())
     }
 
@@ -60,10 +60,7 @@ impl Node {
         let graph = self.graph.get()?;
         let mut state = graph.state.lock();
         state.forbid_memory_nodes()?;
-        require(
-            state.keeper != Keeper::Capture,
-            "the graph is being captured",
-        )?;
+        require(!state.is_being_captured, "the graph is being captured")?;
         let entry = state.entries.get_mut(self.index).and_then(Option::take);
         let entry = entry.ok_or(Self::INVALID)?;
         for edge in &entry.dependencies {
@@ -73,7 +70,12 @@ impl Node {
             state.unlink(self.index, edge.node);
         }
         drop(state);
-        entry.task.child().into_iter().for_each(Graph::dismantle);
+        entry
+            .task
+            .children()
+            .iter()
+            .copied()
+            .for_each(Graph::dismantle);
         self.handle.remove().map(drop)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Edge, Graph, Node, Resource, Task};
+use super::{Action, Condition, Edge, Graph, Node, Resource, Task};
 use crate::error::{Error, Result};
 use crate::objects::handle::Handle;
 
@@ -13,6 +13,7 @@ pub(super) struct Plan {
     pub steps: Vec<Step>,
     /// The steps of the outermost graph, and then of each child.
     pub graphs: Vec<Range<usize>>,
+    pub conditions: Vec<Arc<Condition>>,
     pub resources: Vec<Arc<Resource>>,
 }
 
@@ -23,8 +24,8 @@ pub(super) struct Step {
     /// By index in `steps`.
     pub dependencies: Vec<Edge>,
     pub is_exit: bool,
-    /// An index in `graphs`.
-    pub child: Option<usize>,
+    /// Its child or its bodies, as indices in `graphs`.
+    pub children: Range<usize>,
     pub enabled: bool,
 }
 
@@ -44,27 +45,30 @@ impl Plan {
                     node: places[edge.node],
                     data: edge.data,
                 });
-                let child = entry.task.child();
+                let children = entry.task.children();
                 plan.steps.push(Step {
                     node: entry.handle,
                     task: entry.task.clone(),
                     priority: entry.attributes.priority(),
                     dependencies: dependencies.collect(),
                     is_exit: entry.dependents.is_empty(),
-                    child: child.map(|_| graphs.len()),
+                    children: graphs.len()..graphs.len() + children.len(),
                     enabled: true,
                 });
-                graphs.extend(child);
+                graphs.extend(children);
             }
             plan.graphs.push(start..plan.steps.len());
             let resources = state.resources.iter().map(|(found, _)| found.clone());
+            plan.conditions.extend(state.conditions.iter().cloned());
             plan.resources.extend(resources);
         }
         Ok(plan)
     }
 
     /// Each step after all that it depends on, and otherwise in the order of their adding.
-    pub fn order(&self) -> Result<Vec<usize>> {
+    ///
+    /// The outermost graph and each conditional body have an order, which takes in their children.
+    pub fn orders(&self) -> Result<Vec<Vec<usize>>> {
         #[derive(Clone, Copy)]
         enum Visit {
             NotYet,
@@ -73,8 +77,11 @@ impl Plan {
         }
 
         let mut visits = vec![Visit::NotYet; self.steps.len()];
-        let mut order = Vec::with_capacity(self.steps.len());
-        for root in self.graphs[0].clone() {
+        let mut orders = vec![Vec::new(); self.graphs.len()];
+        let graphs = self.graphs.iter().enumerate();
+        for (graph, root) in
+            graphs.flat_map(|(graph, steps)| steps.clone().map(move |step| (graph, step)))
+        {
             if !matches!(visits[root], Visit::NotYet) {
                 continue;
             }
@@ -83,7 +90,7 @@ impl Plan {
             while let Some((step, prerequisites)) = path.last_mut() {
                 let Some(next) = prerequisites.next() else {
                     visits[*step] = Visit::Done;
-                    order.push(*step);
+                    orders[graph].push(*step);
                     path.pop();
                     continue;
                 };
@@ -97,13 +104,16 @@ impl Plan {
                 }
             }
         }
-        Ok(order)
+        Ok(orders)
     }
 
     /// A child node is done once its dependencies and then all the nodes in it are.
     fn prerequisites(&self, step: usize) -> impl Iterator<Item = usize> {
         let step = &self.steps[step];
-        let inner = step.child.map_or(0..0, |child| self.graphs[child].clone());
+        let inner = match step.task.action {
+            Action::Child(_) => self.graphs[step.children.start].clone(),
+            _ => 0..0,
+        };
         step.dependencies.iter().map(|edge| edge.node).chain(inner)
     }
 }

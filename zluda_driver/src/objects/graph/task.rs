@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cuda_sys::*;
 
-use super::{Graph, SavedLaunch};
+use super::{Conditional, Graph, SavedLaunch};
 use crate::error::{Error, Result, require};
 use crate::objects::context::Context;
 use crate::objects::device::Device;
@@ -39,6 +39,7 @@ pub enum Action {
         mode: u32,
     },
     Child(Handle<Graph>),
+    Conditional(Conditional),
     RecordEvent(Handle<Event>),
     WaitEvent(Handle<Event>),
     Signals(Vec<CUstreamBatchMemOpParams>, Vec<Signal>),
@@ -65,6 +66,12 @@ pub enum Request {
         size: usize,
     },
     Free(u64),
+    Conditional {
+        handle: u64,
+        kind: CUgraphConditionalNodeType,
+        size: u32,
+        context: Handle<Context>,
+    },
 }
 
 impl Request {
@@ -77,13 +84,14 @@ impl Request {
             Self::Task(task) => task.kind(),
             Self::Child { .. } => CU_GRAPH_NODE_TYPE_GRAPH,
             Self::Allocate { .. } => CU_GRAPH_NODE_TYPE_MEM_ALLOC,
+            Self::Conditional { .. } => CU_GRAPH_NODE_TYPE_CONDITIONAL,
             Self::Free(_) => CU_GRAPH_NODE_TYPE_MEM_FREE,
         };
         task.require_type(kind)
     }
 
     pub(super) fn fixed() -> Error {
-        Error::unsupported("changing an allocation or free node")
+        Error::unsupported("changing an allocation, free or conditional node")
     }
 }
 
@@ -135,6 +143,7 @@ impl Task {
             Action::Fill(_) => CU_GRAPH_NODE_TYPE_MEMSET,
             Action::Host { .. } => CU_GRAPH_NODE_TYPE_HOST,
             Action::Child(_) => CU_GRAPH_NODE_TYPE_GRAPH,
+            Action::Conditional(_) => CU_GRAPH_NODE_TYPE_CONDITIONAL,
             Action::RecordEvent(_) => CU_GRAPH_NODE_TYPE_EVENT_RECORD,
             Action::WaitEvent(_) => CU_GRAPH_NODE_TYPE_WAIT_EVENT,
             Action::Signals(..) => CU_GRAPH_NODE_TYPE_BATCH_MEM_OP,
@@ -151,10 +160,11 @@ impl Task {
         matches!(self.action, Action::Kernel(_))
     }
 
-    pub(super) fn child(&self) -> Option<Handle<Graph>> {
-        match self.action {
-            Action::Child(graph) => Some(graph),
-            _ => None,
+    pub(super) fn children(&self) -> &[Handle<Graph>] {
+        match &self.action {
+            Action::Child(graph) => std::slice::from_ref(graph),
+            Action::Conditional(conditional) => &conditional.bodies,
+            _ => &[],
         }
     }
 
@@ -175,8 +185,8 @@ impl Task {
 
     pub(super) fn run(&self, stream: &Stream) -> Result {
         match &self.action {
-            // A child's nodes are steps of their own.
-            Action::Empty | Action::Child(_) => Ok(()),
+            // The nodes of a child or a body are steps of their own.
+            Action::Empty | Action::Child(_) | Action::Conditional(_) => Ok(()),
             Action::Kernel(launch) => stream.run(&Operation::Launch(launch.restore()?)),
             Action::Copy(copy) => copy.1.as_ref().map_or(Ok(()), |copy| copy.replay(stream)),
             Action::Fill(fill) => fill.1.as_ref().map_or(Ok(()), |fill| fill.replay(stream)),

@@ -39,7 +39,7 @@ impl Executable {
         let index = instance.step_of(node)?;
         let step = &mut instance.plan.steps[index];
         request.require_type_of(&step.task)?;
-        match (request, step.child) {
+        match (request, step.children.start) {
             (Request::Task(task), _) => {
                 let allowed =
                     can_become(&step.task, &task) && is_settable(&step.task) && is_settable(&task);
@@ -47,9 +47,10 @@ impl Executable {
                 step.task = Arc::new(task);
                 Ok(())
             }
-            (Request::Child { graph, .. }, Some(child)) => {
+            (Request::Child { graph, .. }, child) => {
                 graph.state.lock().forbid_memory_nodes()?;
                 let new = Plan::of(&graph)?;
+                require(new.conditions.is_empty(), REFUSED)?;
                 let updated = self.take_parameters(&mut instance.plan, child, &new);
                 require(updated.is_ok(), REFUSED)?;
                 let resources = &mut instance.plan.resources;
@@ -67,11 +68,15 @@ impl Executable {
         let mut instance = self.instance.lock();
         let claim = graph.claim(instance.claim.as_ref())?;
         let new = Plan::of(graph)?;
-        let updated = match new.order() {
+        let updated = match new.orders() {
             Err(Error::Cycle(_)) => Err(Mismatch::topology(None)),
             _ => self.take_parameters(&mut instance.plan, 0, &new),
         };
-        Ok(updated.map(|()| (instance.plan.resources, instance.claim) = (new.resources, claim)))
+        if updated.is_ok() {
+            (instance.plan.resources, instance.plan.conditions) = (new.resources, new.conditions);
+            instance.claim = claim;
+        }
+        Ok(updated)
     }
 
     /// Updates one of the graphs in `plan`, and its children.
@@ -136,7 +141,7 @@ fn pair(old: &Plan, graph: usize, new: &Plan) -> Result<Vec<(usize, usize)>, Mis
                     });
                 }
             }
-            if let (Some(was), Some(is)) = (before.child, after.child) {
+            for (was, is) in before.children.clone().zip(after.children.clone()) {
                 graphs.push((was, is, Some(after.node)));
             }
         }
@@ -160,6 +165,9 @@ fn can_become(old: &Task, new: &Task) -> bool {
             };
             rows(&old.0) == rows(&new.0)
                 && old.1.as_ref().map(Memset::device) == new.1.as_ref().map(Memset::device)
+        }
+        (Action::Conditional(was), Action::Conditional(is)) => {
+            (was.kind, was.bodies.len()) == (is.kind, is.bodies.len()) && old.context == new.context
         }
         _ => old.context == new.context,
     }

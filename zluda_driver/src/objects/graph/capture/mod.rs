@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 pub(in crate::objects) use record::CapturedRecord;
 pub use rules::{Violation, exchange_mode, forbid_unsafe_call};
 
-use super::{Dependency, Graph, Keeper, Node};
+use super::{Dependency, Graph, Node};
 use crate::error::{Error, Result, require};
 use crate::objects::context::Context;
 use crate::objects::handle::Handle;
@@ -141,7 +141,7 @@ impl Capture {
     }
 
     fn hand_over(&self) -> Handle<Graph> {
-        self.graph.state.lock().keeper = Keeper::Program;
+        self.graph.state.lock().is_being_captured = false;
         self.graph.handle
     }
 
@@ -172,10 +172,8 @@ impl Stream {
         let (graph, dependencies) = target.unwrap_or_else(|| (Graph::create(), Vec::new()));
         let mut state = graph.state.lock();
         state.resolve(&graph, &dependencies, true)?;
-        match state.keeper {
-            Keeper::Program => state.keeper = Keeper::Capture,
-            _ => state.require_independent()?,
-        }
+        require(!state.is_being_captured, "the graph is being captured")?;
+        state.is_being_captured = true;
         drop(state);
         captures.push(Capture {
             id: unique_id(),
