@@ -406,3 +406,47 @@ fn the_general_functions_take_what_they_give() {
         CUDA_ERROR_INVALID_CONTEXT
     );
 }
+
+#[test]
+fn a_node_stays_cooperative_when_its_parameters_change() {
+    let bench = Bench::new();
+    let id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    begin(bench.stream);
+    bench.with_digit(1, |kernel| {
+        ok!(cuLaunchCooperativeKernel(
+            kernel.func,
+            1,
+            1,
+            1,
+            1,
+            1,
+            1,
+            0,
+            bench.stream,
+            kernel.kernelParams
+        ))
+    });
+    let captured = end(bench.stream);
+    let (node, executable) = (nodes_of(captured)[0], instantiate(captured));
+    let value = get!(|value| cuGraphKernelNodeGetAttribute(node, id, value));
+    assert_eq!((code!(value.cooperative), bench.replay(executable)), (1, 1));
+
+    let (built, nodes) = bench.chain(&[2]);
+    gives!(
+        cuGraphExecUpdate_v2(executable, built, &mut Default::default()),
+        CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE
+    );
+    ok!(cuGraphKernelNodeSetAttribute(nodes[0], id, &value));
+    let _ = get!(|info| cuGraphExecUpdate_v2(executable, built, info));
+    assert_eq!(bench.replay(executable), 2);
+
+    let code = bench.with_digit(3, |&kernel| {
+        let huge = CUDA_KERNEL_NODE_PARAMS {
+            gridDimX: 1 << 24,
+            ..kernel
+        };
+        code!(cuGraphExecKernelNodeSetParams_v2(executable, node, &huge))
+    });
+    let launched = code!(cuGraphLaunch(executable, bench.stream));
+    assert!([code, launched].contains(&CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE));
+}

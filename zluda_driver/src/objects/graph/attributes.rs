@@ -1,8 +1,8 @@
-//! A kernel node's attributes. Those that we accept only tune performance, and have no effect.
+//! A kernel node's attributes. All but the cooperative one only tune performance, and have no effect.
 
 use cuda_sys::*;
 
-use super::Node;
+use super::{Action, Node, Task};
 use crate::error::{Error, Result, require};
 
 const KNOWN: [CUkernelNodeAttrID; 8] = [
@@ -29,6 +29,22 @@ impl Attributes {
         found.map_or_else(Default::default, |(_, value)| *value)
     }
 
+    pub fn is_cooperative(&self) -> bool {
+        // SAFETY: The value is zero, or has its attribute's member.
+        unsafe { self.get(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative != 0 }
+    }
+
+    /// Those of a new node, which a captured launch brings along.
+    pub fn of(task: &Task) -> Self {
+        let cooperative =
+            matches!(&task.action, Action::Kernel(launch) if launch.shape.cooperative);
+        let mut value = CUkernelNodeAttrValue::default();
+        value.cooperative = 1;
+        Self(Vec::from_iter(
+            cooperative.then_some((CU_LAUNCH_ATTRIBUTE_COOPERATIVE, value)),
+        ))
+    }
+
     pub fn priority(&self) -> i32 {
         // SAFETY: The value is zero, or has its attribute's member.
         unsafe { self.get(CU_LAUNCH_ATTRIBUTE_PRIORITY).priority }
@@ -52,7 +68,6 @@ impl Node {
         // SAFETY: Each arm reads its attribute's member.
         let lacking = unsafe {
             match attribute {
-                CU_LAUNCH_ATTRIBUTE_COOPERATIVE => value.cooperative != 0,
                 CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION => {
                     let size = value.clusterDim;
                     size.x.max(size.y).max(size.z) > 1

@@ -161,7 +161,7 @@ impl Instance {
                 continue;
             }
             let stream = route.through(step.task.context)?;
-            step.task.run(stream)?;
+            step.task.run(stream, step.cooperative)?;
             if let Action::Conditional(conditional) = &step.task.action
                 && let Some(body) = conditional.select(stream)?
             {

@@ -9,6 +9,7 @@ use cuda_sys::*;
 use crate::error::Result;
 use crate::hip::{self, Shape};
 use crate::objects::context::Context;
+use crate::objects::cooperative::check_residency;
 use crate::objects::function::Function;
 use crate::objects::handle::Handle;
 use crate::objects::launch::Launch;
@@ -59,10 +60,21 @@ impl SavedLaunch {
     }
 
     /// The shape is not checked again, because the function's limits may have been lowered since.
-    pub(super) fn restore(&self) -> Result<Launch<'_>> {
+    /// Only whether it is `cooperative` belongs to the node, and outlasts a change of parameters.
+    pub(super) fn restore(&self, cooperative: bool) -> Result<Launch<'_>> {
+        let (function, shape) = (
+            self.function.get()?,
+            Shape {
+                cooperative,
+                ..self.shape
+            },
+        );
+        if cooperative {
+            check_residency(&function.profile()?, shape)?;
+        }
         Ok(Launch {
-            function: self.function.get()?,
-            shape: self.shape,
+            function,
+            shape,
             arguments: hip::Arguments::Packed {
                 start: self.buffer.as_ptr().cast_mut().cast(),
                 size: self.size,

@@ -197,8 +197,8 @@ impl State {
         let handle = Node::register(graph.handle, index);
         self.entries.push(Some(Entry {
             handle,
+            attributes: Attributes::of(&task),
             task,
-            attributes: Attributes::default(),
             dependencies: Vec::with_capacity(dependencies.len()),
             dependents: Vec::new(),
         }));

@@ -21,6 +21,7 @@ pub(super) struct Step {
     pub node: Handle<Node>,
     pub task: Arc<Task>,
     pub priority: i32,
+    pub cooperative: bool,
     /// By index in `steps`.
     pub dependencies: Vec<Edge>,
     pub is_exit: bool,
@@ -50,6 +51,7 @@ impl Plan {
                     node: entry.handle,
                     task: entry.task.clone(),
                     priority: entry.attributes.priority(),
+                    cooperative: entry.attributes.is_cooperative(),
                     dependencies: dependencies.collect(),
                     is_exit: entry.dependents.is_empty(),
                     children: graphs.len()..graphs.len() + children.len(),

@@ -180,14 +180,14 @@ impl Task {
     pub fn submit(self, stream: &Stream) -> Result {
         stream
             .capture(self)?
-            .map_or(Ok(()), |task| task.run(stream))
+            .map_or(Ok(()), |task| task.run(stream, false))
     }
 
-    pub(super) fn run(&self, stream: &Stream) -> Result {
+    pub(super) fn run(&self, stream: &Stream, cooperative: bool) -> Result {
         match &self.action {
             // The nodes of a child or a body are steps of their own.
             Action::Empty | Action::Child(_) | Action::Conditional(_) => Ok(()),
-            Action::Kernel(launch) => stream.run(&Operation::Launch(launch.restore()?)),
+            Action::Kernel(launch) => stream.run(&Operation::Launch(launch.restore(cooperative)?)),
             Action::Copy(copy) => copy.1.as_ref().map_or(Ok(()), |copy| copy.replay(stream)),
             Action::Fill(fill) => fill.1.as_ref().map_or(Ok(()), |fill| fill.replay(stream)),
             // SAFETY: The program asked for this call, on any thread.

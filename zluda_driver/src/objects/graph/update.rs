@@ -92,7 +92,9 @@ impl Executable {
                     true => CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE,
                     false => CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED,
                 }
-            } else if uses_priority && old.priority != fresh.priority {
+            } else if old.cooperative != fresh.cooperative
+                || uses_priority && old.priority != fresh.priority
+            {
                 CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED
             } else {
                 continue;
