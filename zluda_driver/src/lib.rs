@@ -14,6 +14,7 @@
 mod api;
 mod entry;
 mod error;
+mod error_log;
 mod ffi;
 mod hip;
 mod logging;

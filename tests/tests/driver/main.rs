@@ -14,6 +14,7 @@ mod copy;
 mod device;
 mod device_runtime;
 mod endurance;
+mod error_log;
 mod event;
 mod exit;
 mod export_tables;

@@ -10,14 +10,14 @@ mod precondition;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cuda_sys::{CUDA_SUCCESS, CUresult};
+use cuda_sys::{CUDA_ERROR_NOT_READY, CUDA_SUCCESS, CUresult};
 
 pub use argument::{Argument, AsGiven, OrCurrent, Out, slice};
 pub use jit_options::{JitOptions, JitReport};
 pub use precondition::{Anytime, Bound, Precondition};
 
 use crate::error::{Error, Result};
-use crate::logging;
+use crate::{error_log, logging};
 
 /// The body of a C function named `$name`, which checks its arguments and calls `$function`.
 macro_rules! forward {
@@ -53,6 +53,10 @@ fn report(name: &str, result: Result) -> CUresult {
         }
         Err(error) => {
             log::log!(error.level(), "{name}: {}: {error}", error.code());
+            // Programs poll for this one, and it is no failure.
+            if error.code() != CUDA_ERROR_NOT_READY {
+                error_log::record(&format!("{name}: {}: {error}", error.code()));
+            }
             error.code()
         }
     }
