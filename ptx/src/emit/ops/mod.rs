@@ -98,4 +98,5 @@ fn barrier<'b>(builder: &'b Builder<'b>, among: atomic::Among, intrinsic: &'stat
     atomic::fence(builder, Order::Release, among);
     builder.effect(intrinsic, &[]);
     atomic::fence(builder, Order::Acquire, among);
+    atomic::shun_scalar_cache(builder, Order::Acquire);
 }
