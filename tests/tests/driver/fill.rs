@@ -64,3 +64,25 @@ fn a_2d_fill_of_any_height_fills_exactly_its_rows() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn narrow_fills_keep_to_their_elements_and_rows() -> Result {
+    let context = Context::new()?;
+    let buffer = context.upload(&[0_u8; 16])?;
+    let start = buffer.address;
+    ok!(cuMemsetD16_v2(start, 0x0201, 2));
+    ok!(cuMemsetD2D8_v2(start + 4, 4, 3, 1, 2));
+    ok!(cuMemsetD2D8Async(start + 10, 4, 4, 2, 2, null_mut()));
+    assert_eq!(
+        buffer.download::<u8>()?,
+        [1, 2, 1, 2, 3, 0, 0, 0, 3, 0, 4, 4, 0, 0, 4, 4]
+    );
+
+    gives!(cuMemsetD16_v2(start + 1, 0, 1), CUDA_ERROR_INVALID_VALUE);
+    gives!(cuMemsetD2D8_v2(start, 2, 0, 3, 2), CUDA_ERROR_INVALID_VALUE);
+    gives!(
+        cuMemsetD2D8Async(start, 2, 0, 3, 2, null_mut()),
+        CUDA_ERROR_INVALID_VALUE
+    );
+    Ok(())
+}

@@ -36,6 +36,7 @@ mod module;
 mod peer;
 mod pointer;
 mod pool;
+mod preferences;
 mod primary_context;
 mod runtime_profiles;
 mod signal;

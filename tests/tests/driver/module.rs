@@ -132,6 +132,18 @@ fn a_module_loads_from_a_fat_binary() -> Result {
     let module = context.load(fat_binary(1, KERNELS.as_bytes()))?;
     module.function("count")?.launch(Shape::linear(1, 1), &[])?;
     assert_eq!(read_u32(variable(module.0, c"counter").0), 27);
+
+    let image = fat_binary(1, KERNELS.as_bytes());
+    let module = get!(|module| cuModuleLoadFatBinary(module, image.as_ptr().cast()));
+    ok!(cuModuleGetFunction(
+        &mut null_mut(),
+        module,
+        c"count".as_ptr()
+    ));
+    gives!(
+        cuModuleLoadFatBinary(&mut null_mut(), null()),
+        CUDA_ERROR_INVALID_VALUE
+    );
     Ok(())
 }
 

@@ -182,7 +182,11 @@ fn a_box_is_copied_within_the_bounds_of_each_axis() -> Result {
         Height: 2,
         ..whole(to, 32)
     };
-    ok!(cuMemcpy3D_v2(&copy));
+    ok!(cuMemcpy3DAsync_v2(&copy, null_mut()));
+    gives!(
+        cuMemcpy3DAsync_v2(null(), null_mut()),
+        CUDA_ERROR_INVALID_VALUE
+    );
     assert_eq!(contents::<u32>(to, 8), [99, 99, 13, 14, 99, 99, 16, 17]);
 
     let mut column = [0_u32; 2];
