@@ -1,6 +1,7 @@
 //! `cargo xtask compat`: suites that hold us against outside software, one file each.
 
 mod corpus;
+mod cudarc;
 mod grammar;
 mod hip;
 mod judged;
@@ -37,6 +38,8 @@ enum Suite {
     Forms,
     /// The programs in tests/nvcc, built by nvcc 12.9 and 13.4
     Nvcc,
+    /// The driver tests of the cudarc crate
+    Cudarc,
     /// Generated instructions, which we must accept and refuse as ptxas does
     Verdicts,
     /// The PTX of Thrust, CUB, cuRAND, llama.cpp, Numba, Triton, Warp and nvcc, compiled by us
@@ -55,6 +58,7 @@ pub fn run(options: &Options) -> Result<()> {
             Suite::Hip => hip::run(options, &mut report),
             Suite::Forms => judged::run("zluda_jit", "forms", &mut report),
             Suite::Nvcc => nvcc::run(options, &mut report),
+            Suite::Cudarc => cudarc::run(options, &mut report),
             Suite::Verdicts => judged::run("ptx", "verdicts", &mut report),
             Suite::Corpus => corpus::run(options, &mut report),
         };

@@ -66,6 +66,13 @@ pub const CUDA_13: Release = Release {
     runtime_soname: "libcudart.so.13",
 };
 
+pub const NVRTC: Pinned = Pinned {
+    name: "nvrtc-13.4",
+    registry: Registry::PyPi,
+    packages: &["nvidia-cuda-nvrtc==13.4.92"],
+    notice: Some(LICENCE_NOTICE),
+};
+
 impl Release {
     pub fn install(&'static self) -> Result<Toolkit> {
         Ok(Toolkit {
