@@ -1,5 +1,5 @@
 // Cooperative groups, libcu++'s barriers, pipelines and atomics, and locks within a warp.
-// nvcc: -std=c++17 -diag-suppress 20054
+// nvcc: -arch=compute_80 -diag-suppress 20054
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
