@@ -29,9 +29,7 @@ pub(super) fn run(options: &Options, report: &mut Report) -> Result<()> {
     let folder = workspace::output_folder("compat/cudarc")?;
     let program = build(&folder)?;
 
-    let list = Command::new(&program)
-        .args(["--list", "driver::safe"])
-        .read()?;
+    let list = Command::new(&program).args(["--list", "driver::"]).read()?;
     let tests = list.lines().filter_map(|line| line.strip_suffix(": test"));
     for test in tests.filter(|test| !TIMED.iter().any(|timed| test.ends_with(timed))) {
         let name = test.rsplit("::").next().unwrap_or(test);

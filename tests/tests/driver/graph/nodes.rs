@@ -412,8 +412,8 @@ fn a_node_stays_cooperative_when_its_parameters_change() {
     let bench = Bench::new();
     let id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
     begin(bench.stream);
-    bench.with_digit(1, |kernel| {
-        ok!(cuLaunchCooperativeKernel(
+    let launched = bench.with_digit(1, |kernel| {
+        code!(cuLaunchCooperativeKernel(
             kernel.func,
             1,
             1,
@@ -427,6 +427,10 @@ fn a_node_stays_cooperative_when_its_parameters_change() {
         ))
     });
     let captured = end(bench.stream);
+    if attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) == 0 {
+        return assert_eq!(launched, CUDA_ERROR_NOT_SUPPORTED);
+    }
+    assert_eq!(launched, CUDA_SUCCESS);
     let (node, executable) = (nodes_of(captured)[0], instantiate(captured));
     let value = get!(|value| cuGraphKernelNodeGetAttribute(node, id, value));
     assert_eq!((code!(value.cooperative), bench.replay(executable)), (1, 1));
