@@ -44,15 +44,6 @@ impl Builder<'_> {
 }
 
 impl Body {
-    pub(crate) fn append_to(&mut self, block: BlockId, span: Span) -> Builder<'_> {
-        Builder {
-            registers: &mut self.registers,
-            instructions: &mut self.blocks[block].instructions,
-            span,
-            flush: None,
-        }
-    }
-
     /// A body that only returns, with its parameters in PTX's form.
     pub(crate) fn with_prototype(prototype: &Prototype) -> Self {
         let mut body = Self::default();

@@ -212,10 +212,10 @@ fn begin_and_leave(body: &mut Body, state: Operand, span: Span) {
             body.blocks[block].terminator = Terminator::Jump(end);
         }
     }
-    call(&mut body.append_to(end, span), "leave", &[], state, &[]);
+    call(&mut body.builder(end, span), "leave", &[], state, &[]);
 
     let rest = mem::take(&mut body.blocks[Body::ENTRY].instructions);
-    let mut builder = body.append_to(Body::ENTRY, span);
+    let mut builder = body.builder(Body::ENTRY, span);
     let [x, y, z] = [Axis::X, Axis::Y, Axis::Z]
         .map(|axis| builder.value(Op::Special(SpecialRegister::Ntid(axis)), []));
     let multiply = Op::Integer(IntegerOp::Mul(Product::Lo), U32);

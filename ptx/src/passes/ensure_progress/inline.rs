@@ -103,12 +103,12 @@ fn splice(body: &mut Body, before: BlockId, call: &Instruction, callee: &Body, a
         |params: &'_ [Param]| -> Vec<_> { params.iter().filter_map(Param::register).collect() };
     for (param, &argument) in own(&callee.params).into_iter().zip(&call.operands) {
         let copy = Op::Move(callee.registers[param]);
-        body.append_to(before, call.span)
+        body.builder(before, call.span)
             .push(copy, [renamed(param)], [argument]);
     }
     for (value, &result) in own(&callee.returns).into_iter().zip(&call.results) {
         let copy = Op::Move(callee.registers[value]);
-        body.append_to(after, call.span)
+        body.builder(after, call.span)
             .push(copy, [result], [renamed(value).into()]);
     }
 }

@@ -147,8 +147,8 @@ impl<'a> Scheduler<'a> {
         })
     }
 
-    fn append_to(&mut self, block: BlockId) -> Builder<'_> {
-        self.body.append_to(block, self.span)
+    fn builder(&mut self, block: BlockId) -> Builder<'_> {
+        self.body.builder(block, self.span)
     }
 
     /// Appends the notes of a lane that is to go on at `target`.
@@ -165,8 +165,7 @@ impl<'a> Scheduler<'a> {
             (self.members, members),
         ];
         for (register, value) in notes {
-            self.append_to(block)
-                .push(Op::Move(U32), [register], [value]);
+            self.builder(block).push(Op::Move(U32), [register], [value]);
         }
         self.meets |= members != ZERO;
     }
@@ -250,8 +249,7 @@ impl<'a> Scheduler<'a> {
         });
         let rest = self.pause(site, RUNNING + 1 + number as u64, members);
         for (ty, mailbox, argument) in arguments {
-            self.append_to(site)
-                .push(Op::Move(ty), [mailbox], [argument]);
+            self.builder(site).push(Op::Move(ty), [mailbox], [argument]);
         }
         for ((result, mailbox), ty) in original
             .results
@@ -259,7 +257,7 @@ impl<'a> Scheduler<'a> {
             .zip(results)
             .zip(signature.results)
         {
-            self.append_to(rest)
+            self.builder(rest)
                 .push(Op::Move(ty), [result], [mailbox.into()]);
         }
     }
@@ -289,12 +287,12 @@ impl<'a> Scheduler<'a> {
 
         let [head, choose] = [(); 2].map(|()| self.add_block(Terminator::Return));
         for block in [self.entry, self.latch] {
-            self.append_to(block)
+            self.builder(block)
                 .push(Op::Warp(WarpOp::Sync), [], [ALL_LANES]);
             self.body.blocks[block].terminator = Terminator::Jump(head);
         }
         let (ticket, members, meets) = (self.ticket.into(), self.members.into(), self.meets);
-        let mut b = self.append_to(head);
+        let mut b = self.builder(head);
         let stays = b.values(
             Op::Compare(Comparison::Ne, U32),
             [ticket, Operand::Immediate(LEFT)],
@@ -305,7 +303,7 @@ impl<'a> Scheduler<'a> {
 
         let goes_on = match meets {
             true => may_go_on(
-                &mut self.append_to(choose),
+                &mut self.builder(choose),
                 [ticket, members],
                 stays.into(),
                 staying,

@@ -49,7 +49,7 @@ fn add_gate(body: &mut Body, next: BlockId, span: Span) -> BlockId {
         instructions: Vec::new(),
         terminator: Terminator::Jump(next),
     });
-    body.append_to(gate, span)
+    body.builder(gate, span)
         .push(Op::Warp(WarpOp::Sync), [], [ALL_LANES]);
     gate
 }
