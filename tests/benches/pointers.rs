@@ -18,21 +18,29 @@ fn main() -> Result {
             // SAFETY: The pointer is to a local.
             addresses.push(output(|address| unsafe { cuMemAlloc_v2(address, 64) })?);
         }
-        let mut best = Duration::MAX;
-        for _ in 0..RUNS {
-            best = best.min(look_up(&addresses)?);
-        }
-        println!(
-            "{count:>7} allocations: {:>4} ns",
-            (best / LOOKUPS).as_nanos()
-        );
-        costs.push(best);
+        let in_use = Vec::from_iter(addresses.iter().copied().step_by(count / COUNTS[0]));
+        costs.push([best_nanoseconds(&in_use)?, best_nanoseconds(&addresses)?]);
     }
-    println!("ratio: {:.2}", costs[1].div_duration_f64(costs[0]));
+    println!(
+        "ns for each look-up {:>9}{:>9}    ratio",
+        COUNTS[0], COUNTS[1]
+    );
+    for (index, name) in ["100 in use", "all in use"].iter().enumerate() {
+        let (few, many) = (costs[0][index], costs[1][index]);
+        println!("{name:<20}{few:>9.0}{many:>9.0}{:>9.2}", many / few);
+    }
     Ok(())
 }
 
-/// Asks about the inside of allocations that are drawn at random from all of them.
+fn best_nanoseconds(addresses: &[CUdeviceptr]) -> Result<f64> {
+    let mut best = Duration::MAX;
+    for _ in 0..RUNS {
+        best = best.min(look_up(addresses)?);
+    }
+    Ok(best.as_secs_f64() * 1e9 / f64::from(LOOKUPS))
+}
+
+/// Asks about the inside of allocations that are drawn at random from these.
 fn look_up(addresses: &[CUdeviceptr]) -> Result<Duration> {
     let mut random = fastrand::Rng::with_seed(1);
     let pointers = (0..LOOKUPS).map(|_| addresses[random.usize(..addresses.len())] + 8);

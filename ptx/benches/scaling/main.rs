@@ -1,6 +1,6 @@
 //! How the cost of parsing, lowering and our passes grows when a module grows tenfold.
 //!
-//! Arguments choose shapes by name. Each kernel is taken through the passes alone, as in the driver.
+//! Arguments choose shapes by name, and `SCALE` in the environment multiplies their sizes. Each kernel is taken through the passes alone, as in the driver.
 
 mod shapes;
 
@@ -29,14 +29,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     keep_freed_memory();
     // Cargo adds `--bench`.
     let names: Vec<_> = env::args().skip(1).filter(|it| it != "--bench").collect();
+    let scale: usize = env::var("SCALE").map_or(Ok(1), |text| text.parse())?;
     let is_chosen = |shape: &&Shape| names.is_empty() || names.iter().any(|it| it == shape.name);
     println!(
         "{:<20}{:>7}{:>8}{:>8}{:>8}{:>8}{:>8}   Larger module",
         "Growth in", "From", "Parse", "Lower", "Passes", "All", "Memory"
     );
     for shape in SHAPES.iter().filter(is_chosen) {
-        let [small, large] = best_costs([1, GROWTH].map(|n| shape.module(n * shape.size)))?;
-        print!("{:<20}{:>7}", shape.name, shape.size);
+        let size = scale * shape.size;
+        let [small, large] = best_costs([1, GROWTH].map(|n| shape.module(n * size)))?;
+        print!("{:<20}{:>7}", shape.name, size);
         for (large, small) in large.seconds.iter().zip(small.seconds) {
             print!("{:>8.1}", large / small);
         }

@@ -54,6 +54,8 @@ pub struct Allocation {
     pub id: u64,
     pub kind: MemoryKind,
     pub size: usize,
+    /// Copied from `memory`, which saves a look-up one miss of the cache.
+    address: u64,
     pub device: &'static Device,
     /// None for what outlives every context: managed variables, mappings, and pools' and graphs' memory.
     pub context: Option<Handle<Context>>,
@@ -156,6 +158,7 @@ impl Allocation {
             id: unique_id(),
             kind,
             size,
+            address: memory.address(),
             device: owner.device,
             context: owner.context,
             is_variable: owner.is_variable,
@@ -171,7 +174,7 @@ impl Allocation {
 
     /// The host's address of host memory, and the device's of any other.
     pub fn address(&self) -> u64 {
-        self.memory.address()
+        self.address
     }
 
     pub fn device_address(&self) -> u64 {
