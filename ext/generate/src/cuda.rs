@@ -17,15 +17,8 @@ pub fn generate(include: &Path) -> Result<()> {
     let types = builder(include)
         .allowlist_item("(CU|cu).*")
         .allowlist_type("GL(uint|enum)|EGL(int|ImageKHR|StreamKHR|SyncKHR)")
-        .allowlist_type("Vdp(Device|GetProcAddress|VideoSurface|OutputSurface)")
-        .ignore_functions()
-        // Callers can pass any integer, so no enumeration may become a Rust `enum`.
-        .default_enum_style(bindgen::EnumVariation::NewType {
-            is_bitfield: false,
-            is_global: true,
-        })
-        .generate()?
-        .to_string();
+        .allowlist_type("Vdp(Device|GetProcAddress|VideoSurface|OutputSurface)");
+    let types = crate::types_only(types)?;
     let functions = builder(include)
         .allowlist_function("cu[A-Z].*")
         .generate()?

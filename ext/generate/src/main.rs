@@ -34,6 +34,17 @@ fn builder(include: &Path) -> bindgen::Builder {
         .wrap_unsafe_ops(true)
 }
 
+/// The types and constants that `builder` allows.
+fn types_only(builder: bindgen::Builder) -> Result<String> {
+    // Callers can pass any integer, so no enumeration may become a Rust `enum`.
+    let enumerations = bindgen::EnumVariation::NewType {
+        is_bitfield: false,
+        is_global: true,
+    };
+    let builder = builder.ignore_functions().default_enum_style(enumerations);
+    Ok(builder.generate()?.to_string())
+}
+
 /// Writes `text` to `path`, which is relative to `ext/`.
 fn write(path: &str, text: &str) -> Result<()> {
     let path: PathBuf = [env!("CARGO_MANIFEST_DIR"), "..", path].iter().collect();

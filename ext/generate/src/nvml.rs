@@ -9,15 +9,8 @@ use regex::Regex;
 pub fn generate(include: &Path) -> Result<()> {
     let types = builder(include)
         .allowlist_type("nvml.*")
-        .allowlist_var("NVML_INIT_FLAG_.*|NVML_(DEVICE|SYSTEM)_\\w+_BUFFER_\\w*SIZE")
-        .ignore_functions()
-        // Callers can pass any integer, so no enumeration may become a Rust `enum`.
-        .default_enum_style(bindgen::EnumVariation::NewType {
-            is_bitfield: false,
-            is_global: true,
-        })
-        .generate()?
-        .to_string();
+        .allowlist_var("NVML_INIT_FLAG_.*|NVML_(DEVICE|SYSTEM)_\\w+_BUFFER_\\w*SIZE");
+    let types = crate::types_only(types)?;
     let functions = builder(include)
         .allowlist_function("nvml[A-Z].*")
         .generate()?
