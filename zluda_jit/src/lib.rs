@@ -19,6 +19,7 @@ pub use kernel::{CompiledKernel, Kernel, Param};
 pub use linker::{Linked, Linker};
 pub use module::Module;
 pub use offline::{Emit, Request, pass_names};
+pub use ptx::ir::MAX_PARAM_BYTES;
 pub use ptx::runtime;
 pub use ptx::texture;
 pub use variable::{AddressInit, Variable};

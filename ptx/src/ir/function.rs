@@ -37,6 +37,9 @@ impl Prototype {
     }
 }
 
+/// CUDA's limit on a kernel's parameter buffer.
+pub const MAX_PARAM_BYTES: u64 = 32764;
+
 /// What the host must know to launch an entry point.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Kernel {

@@ -14,13 +14,10 @@ use super::{
 use crate::{
     Error, Result,
     ir::{
-        Access, Body, Function, FunctionId, Kernel, KernelParam, LocalId, Op, Operand, Param,
-        Prototype, Space, Symbol,
+        Access, Body, Function, FunctionId, Kernel, KernelParam, LocalId, MAX_PARAM_BYTES, Op,
+        Operand, Param, Prototype, Space, Symbol,
     },
 };
-
-/// CUDA's limit on a kernel's parameter buffer.
-const MAX_PARAM_BYTES: u64 = 32764;
 
 impl Prototype {
     pub(super) fn new(signature: &ast::Signature) -> Result<Self> {

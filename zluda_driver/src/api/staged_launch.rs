@@ -7,8 +7,7 @@ use crate::objects::function::Function;
 use crate::objects::launch::Arguments;
 use crate::objects::texture::Reference;
 
-/// CUDA's limit on a kernel's parameters.
-const MAX_PARAMETER_BYTES: usize = 32764;
+const MAX_PARAMETER_BYTES: usize = zluda_jit::MAX_PARAM_BYTES as usize;
 
 pub fn cuFuncSetBlockShape(
     _: &Driver,
