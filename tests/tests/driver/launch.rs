@@ -304,4 +304,21 @@ mod zluda {
         );
         Ok(())
     }
+
+    #[test]
+    fn each_launch_is_logged_by_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = folder.path().join("launches");
+        std::fs::write(&log, "earlier\n").unwrap();
+        isolated(&[("ZLUDA_LAUNCH_LOG", &log)], || {
+            let _context = Context::new()?;
+            let address = allocate(4);
+            ok!(store(address, 1));
+            ok!(cuStreamWriteValue32_v2(null_mut(), address, 2, 0));
+            ok!(store(address, 3));
+            Ok(())
+        });
+        let expected = "earlier\n# zluda launch log, version 1\nstore\nstore\n";
+        assert_eq!(std::fs::read_to_string(log).unwrap(), expected);
+    }
 }

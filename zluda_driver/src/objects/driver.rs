@@ -8,12 +8,14 @@ use super::device::Device;
 use super::thread;
 use crate::error::{Error, Result};
 use crate::hip::{self, DiscoveryError};
+use crate::launch_log::LaunchLog;
 use crate::settings::Settings;
 
 static DRIVER: OnceLock<Result<Driver, DiscoveryError>> = OnceLock::new();
 
 pub struct Driver {
     pub settings: Settings,
+    pub launch_log: Option<LaunchLog>,
     /// Never empty.
     pub devices: Vec<Device>,
 }
@@ -34,7 +36,11 @@ impl Driver {
     fn new(settings: Settings) -> Result<Self, DiscoveryError> {
         let gpus = hip::discover(settings.device)?.into_iter().enumerate();
         let devices = gpus.map(|(index, gpu)| Device::new(index, gpu)).collect();
-        Ok(Self { settings, devices })
+        Ok(Self {
+            settings,
+            launch_log: LaunchLog::from_environment(),
+            devices,
+        })
     }
 
     pub fn get() -> Result<&'static Self> {

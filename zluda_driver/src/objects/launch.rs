@@ -81,6 +81,13 @@ impl Launch<'_> {
                 .launch(&stream.hip, self.shape, self.arguments)
         }?)
     }
+
+    pub(super) fn log(&self) -> Result {
+        if let Some(log) = &Driver::get()?.launch_log {
+            log.add(self.function.profile()?.compiled.symbol());
+        }
+        Ok(())
+    }
 }
 
 impl Function {

@@ -70,7 +70,7 @@ impl Stream {
         // HIP knows nothing of the faults that kernels record themselves.
         self.context.get()?.runtime().check()?;
         match operation {
-            Operation::Launch(launch) => launch.run(self),
+            Operation::Launch(launch) => launch.run(self).and_then(|()| launch.log()),
             Operation::Copy(copy) => copy.run(self),
             Operation::Fill(fill) => fill.run(self),
             Operation::HostFunction(function) => {
