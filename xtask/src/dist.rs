@@ -86,12 +86,21 @@ impl Dist {
 
     /// A command for a CUDA program, which finds our library as it would for a user.
     pub fn command(&self, program: &Path) -> Result<Command> {
+        Self::command_with(program, [self.lib()])
+    }
+
+    /// `zluda_with`, which still needs its program.
+    pub fn launcher(&self) -> Result<Command> {
+        Self::command_with(&self.0.join("bin/zluda_with"), [])
+    }
+
+    fn command_with(program: &Path, first: impl IntoIterator<Item = PathBuf>) -> Result<Command> {
         let inherited = env::var_os(os::LIBRARY_PATH).unwrap_or_default();
         // Cargo adds its own folders, from which libraries of another profile could be loaded.
         let target = workspace::target()?;
         let is_users = |path: &PathBuf| !path.as_os_str().is_empty() && !path.starts_with(&target);
         let users = env::split_paths(&inherited).filter(is_users);
-        let search_path = env::join_paths([self.lib()].into_iter().chain(users))?;
+        let search_path = env::join_paths(first.into_iter().chain(users))?;
         let mut command = Command::new(program);
         command.env(os::LIBRARY_PATH, search_path);
         Ok(command)

@@ -1,11 +1,13 @@
 //! `cargo xtask compat`: suites that hold us against outside software, one file each.
 
+mod clients;
 mod corpus;
 mod cudarc;
 mod grammar;
 mod hip;
 mod judged;
 pub mod nvcc;
+mod progress;
 mod report;
 
 use anyhow::Result;
@@ -26,6 +28,8 @@ pub struct Options {
     only: Option<String>,
     #[command(flatten)]
     profile: Profile,
+    #[command(flatten)]
+    rerun: clients::Rerun,
 }
 
 #[derive(ValueEnum, Clone, Copy)]

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use super::progress;
+use crate::compat::progress;
 use crate::install::clients::{CURAND, LLAMA_CPP, NUMBA, TRITON, WARP};
 use crate::install::nvidia::CUDA_13;
 use crate::install::pinned::{self, Pinned};

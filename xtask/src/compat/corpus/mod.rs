@@ -5,7 +5,6 @@
 
 mod checker;
 mod gather;
-mod progress;
 mod tally;
 
 use std::path::PathBuf;
@@ -13,7 +12,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::{Options, Report};
+use super::{Options, Report, progress};
 use checker::Checker;
 use gather::SOURCES;
 use tally::Tally;

@@ -21,12 +21,12 @@ pub fn map<T: Sync, R: Send>(
     results.collect()
 }
 
-/// A terminal gets one line that changes, and a log a line for each quarter.
-fn show(title: &str, done: usize, total: usize) {
+/// A terminal gets one line that changes, and a log a line for each tenth.
+pub fn show(title: &str, done: usize, total: usize) {
     if io::stderr().is_terminal() {
         let end = if done == total { "\n" } else { "" };
         eprint!("\r{title}, {done} of {total}{end}");
-    } else if 4 * done / total != 4 * (done - 1) / total {
+    } else if 10 * done / total != 10 * (done - 1) / total {
         eprintln!("{title}, {done} of {total}");
     }
 }
