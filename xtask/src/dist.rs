@@ -10,19 +10,21 @@ use crate::install::system;
 use crate::process::{Run, announce};
 use crate::{os, workspace};
 
-const PACKAGES: [&str; 5] = [
+const PACKAGES: [&str; 6] = [
     "zluda_driver",
     "zluda_ml",
     "zluda_sim",
     "zluda_cli",
     "zluda_inject",
+    "zluda_keep_ptx",
 ];
 
 /// What cargo builds, and where it goes.
-const FILES: [(&str, &str); 5] = [
+const FILES: [(&str, &str); 6] = [
     ("libcuda.so", "lib/libcuda.so.1"),
     ("libnvml.so", "lib/libnvidia-ml.so.1"),
     ("libzluda_sim.so", "lib/libzluda_sim.so"),
+    ("libzluda_keep_ptx.so", "lib/libzluda_keep_ptx.so"),
     ("zluda", "bin/zluda"),
     ("zluda_with", "bin/zluda_with"),
 ];

@@ -1,6 +1,7 @@
 //! `zluda_with`: starts a program so that it, and the programs it starts, load our CUDA driver.
 
 mod error;
+mod keep_ptx;
 #[cfg(target_os = "linux")]
 mod linux;
 

@@ -9,23 +9,30 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use crate::error::Error;
+use crate::keep_ptx;
 
 const DRIVER: &str = "libcuda.so.1";
+const KEEP_PTX: &str = "libzluda_keep_ptx.so";
 
 /// A variable that holds a list of paths. The loader knows no way to escape a separator.
 struct PathList {
     variable: &'static str,
-    separators: [char; 2],
+    separators: &'static [char],
 }
 
 const LIBRARY_PATH: PathList = PathList {
     variable: "LD_LIBRARY_PATH",
-    separators: [':', ';'],
+    separators: &[':', ';'],
 };
 
 const PRELOAD: PathList = PathList {
     variable: "LD_PRELOAD",
-    separators: [':', ' '],
+    separators: &[':', ' '],
+};
+
+const AUDIT: PathList = PathList {
+    variable: "LD_AUDIT",
+    separators: &[':'],
 };
 
 /// Returns only on failure. The program takes over our process, with its id, streams and signals.
@@ -43,6 +50,12 @@ pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode, Error> {
     if rpath::holds(program, DRIVER) {
         PRELOAD.prepend(&driver, &mut command)?;
     }
+    command.envs(keep_ptx::variables());
+    let auditor = libraries.join(KEEP_PTX);
+    // The loader would load it once for each mention, and has room for few.
+    if keep_ptx::is_wanted() && auditor.is_file() && !AUDIT.holds(&auditor) {
+        AUDIT.prepend(&auditor, &mut command)?;
+    }
     Err(Error::Start(program.into(), command.args(arguments).exec()))
 }
 
@@ -55,9 +68,13 @@ fn library_folder() -> Result<PathBuf, Error> {
 }
 
 impl PathList {
+    fn holds(&self, path: &Path) -> bool {
+        env::var_os(self.variable).is_some_and(|list| env::split_paths(&list).any(|it| it == path))
+    }
+
     fn prepend(&self, path: &Path, command: &mut Command) -> Result<(), Error> {
         let text = path.to_string_lossy();
-        if let Some(separator) = self.separators.into_iter().find(|&it| text.contains(it)) {
+        if let Some(&separator) = self.separators.iter().find(|&&it| text.contains(it)) {
             return Err(Error::Separator {
                 variable: self.variable,
                 path: path.to_owned(),

@@ -2,6 +2,8 @@
 
 #![cfg(target_os = "linux")]
 
+mod keep_ptx;
+
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -72,7 +74,8 @@ impl Installation {
         command.current_dir(&self.0).args(arguments);
         command
             .env_remove("LD_LIBRARY_PATH")
-            .env_remove("LD_PRELOAD");
+            .env_remove("LD_PRELOAD")
+            .env_remove("LD_AUDIT");
         command
     }
 }
