@@ -36,21 +36,12 @@ JOIN:
 
 const THREADS: u32 = 512;
 
-fn launch(function: &Function, blocks: u32, results: &Buffer) -> CUresult {
+fn launch(function: &Function, blocks: u32, results: &Buffer, stream: CUstream) -> CUresult {
     let (mut address, mut odd) = (results.address, 0_u8);
     let mut arguments = [(&raw mut address).cast(), (&raw mut odd).cast()];
     let (function, arguments) = (function.0, arguments.as_mut_ptr());
     code!(cuLaunchCooperativeKernel(
-        function,
-        blocks,
-        1,
-        1,
-        THREADS,
-        1,
-        1,
-        0,
-        null_mut(),
-        arguments
+        function, blocks, 1, 1, THREADS, 1, 1, 0, stream, arguments
     ))
 }
 
@@ -62,7 +53,7 @@ fn as_many_blocks_as_the_occupancy_says_run_at_once_and_no_more() -> Result {
         .function("rendezvous")?;
     if attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) == 0 {
         assert_eq!(
-            launch(&function, 1, &context.upload(&[0_u32; 4])?),
+            launch(&function, 1, &context.upload(&[0_u32; 4])?, null_mut()),
             CUDA_ERROR_NOT_SUPPORTED
         );
         return Ok(());
@@ -76,10 +67,13 @@ fn as_many_blocks_as_the_occupancy_says_run_at_once_and_no_more() -> Result {
     let blocks = (each * attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) as u32;
     let results = context.upload(&vec![[0_u32; 2]; 1 + blocks as usize])?;
     assert_eq!(
-        launch(&function, blocks + 1, &results),
+        launch(&function, blocks + 1, &results, null_mut()),
         CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE
     );
-    assert_eq!(launch(&function, blocks, &results), CUDA_SUCCESS);
+    assert_eq!(
+        launch(&function, blocks, &results, null_mut()),
+        CUDA_SUCCESS
+    );
     assert_eq!(
         results.download::<[u32; 2]>()?[1..],
         vec![[blocks, 1]; blocks as usize]
@@ -97,4 +91,22 @@ fn an_ordinary_launch_has_no_workspace() -> Result {
     function.launch(Shape::linear(1, 1), &[&results, &0_u8])?;
     assert_eq!(results.download::<u32>()?, [1, 0, 1, 0]);
     Ok(())
+}
+
+#[test]
+fn destroying_a_stream_after_a_cooperative_launch_waits_for_no_other() {
+    isolated(&[], || {
+        let context = Context::new()?;
+        let module = context.load(format!("{HEADER}{RENDEZVOUS}"))?;
+        let (function, results) = (module.function("rendezvous")?, context.upload(&[0_u32; 4])?);
+        let used = stream(CU_STREAM_NON_BLOCKING);
+        let expected = match attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) {
+            0 => CUDA_ERROR_NOT_SUPPORTED,
+            _ => CUDA_SUCCESS,
+        };
+        assert_eq!(launch(&function, 1, &results, used), expected);
+        context.synchronize()?;
+        let _gate = gate(stream(CU_STREAM_NON_BLOCKING));
+        code!(cuStreamDestroy_v2(used)).check()
+    });
 }

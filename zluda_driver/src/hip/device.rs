@@ -96,8 +96,8 @@ impl Device {
         Ok((free, total))
     }
 
-    /// A greater priority is a lower number.
-    pub fn greatest_stream_priority(self) -> Result<i32> {
+    /// The least and the greatest. A greater priority is a lower number.
+    pub fn stream_priorities(self) -> Result<(i32, i32)> {
         let (mut least, mut greatest) = (0, 0);
         // SAFETY: The pointers are to locals.
         unsafe {
@@ -106,7 +106,7 @@ impl Device {
                 hipDeviceGetStreamPriorityRange(&mut least, &mut greatest)
             )
         }?;
-        Ok(greatest)
+        Ok((least, greatest))
     }
 
     /// The stack size above which this HIP would give less than it was asked for, in silence.

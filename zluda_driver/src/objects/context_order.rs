@@ -83,7 +83,7 @@ impl Context {
             .into_iter()
             .filter(|stream| stream.is_busy())
             .collect();
-        self.in_own_stream(|own| {
+        self.in_temporary_stream(|own| {
             for stream in busy {
                 own.hip.wait_for(&stream.mark()?)?;
             }
@@ -97,7 +97,7 @@ impl Context {
         let outside = self.forbid_capture();
         outside.and(event.forbid_ongoing_capture(Violation::Unsupported))?;
         // The program may record its event again before a new stream comes to wait.
-        let barrier = Arc::new(self.in_own_stream(|own| {
+        let barrier = Arc::new(self.in_temporary_stream(|own| {
             own.submit(&Operation::WaitEvent(event))?;
             own.mark()
         })?);
@@ -112,7 +112,8 @@ impl Context {
         Ok(())
     }
 
-    pub(super) fn in_own_stream<T>(&self, work: impl FnOnce(&Stream) -> Result<T>) -> Result<T> {
+    /// For waits on the program's work, which would hold up later uses of a lasting stream.
+    fn in_temporary_stream<T>(&self, work: impl FnOnce(&Stream) -> Result<T>) -> Result<T> {
         let stream = Stream::create(self, CU_STREAM_NON_BLOCKING.0, 0)?;
         let result = work(&stream);
         Stream::destroy(stream.handle)?;

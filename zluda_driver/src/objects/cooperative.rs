@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::device::Device;
 use super::function::Function;
+use super::memory::Scratch;
 use super::profile::Profile;
 use super::stream::Stream;
 use crate::error::{Error, Result};
@@ -74,7 +75,7 @@ pub(super) unsafe fn launch(
 
 /// A stream runs one kernel at a time, so it needs one workspace.
 fn fresh_workspace(stream: &Stream) -> Result<u64> {
-    let allocate = || hip::Memory::on_device(stream.device.hip, WORKSPACE_BYTES);
+    let allocate = || Scratch::new(stream.device, WORKSPACE_BYTES);
     let address = stream.grid_workspace.get_or_try_init(allocate)?.address();
     // SAFETY: The memory lives as long as the stream, and its release waits for the device.
     unsafe { stream.hip.fill(address, Pattern::U8(0), WORKSPACE_BYTES) }?;

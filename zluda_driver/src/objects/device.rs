@@ -69,9 +69,10 @@ impl Device {
         self.target.lds_bytes
     }
 
-    /// For the driver's own work, which must wait for none of the program's.
+    /// For the driver's own work, which must wait for none of the program's. Each priority has its
+    /// own hardware queues, and HIP's least is below any that a program can ask for.
     pub(super) fn own_stream(&self) -> Result<&hip::Stream> {
-        let create = || hip::Stream::new(self.hip, false, 0);
+        let create = || hip::Stream::new(self.hip, false, self.hip.stream_priorities()?.0);
         Ok(self.own_stream.get_or_try_init(create)?)
     }
 
@@ -79,11 +80,12 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// `address` must be device memory with room for a `T`.
-    pub(super) unsafe fn write<T>(&self, address: u64, value: &T) -> Result {
+    /// `address` must be device memory with room for the value.
+    pub(super) unsafe fn write<T: ?Sized>(&self, address: u64, value: &T) -> Result {
         let stream = self.own_stream()?;
+        let from = std::ptr::from_ref(value).expose_provenance() as u64;
         // SAFETY: The caller vouches for the room, and `value` outlives the wait.
-        unsafe { stream.copy(address, &raw const *value as u64, size_of::<T>()) }?;
+        unsafe { stream.copy(address, from, size_of_val(value)) }?;
         Ok(stream.synchronize()?)
     }
 

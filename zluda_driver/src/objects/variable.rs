@@ -7,8 +7,6 @@ use super::context::Context;
 use super::device::{ALIGNMENT, Device};
 use super::memory::{Allocation, Owner};
 use super::program::Program;
-use super::stream::Stream;
-use super::transfer::{Extent, Mode, Region};
 use crate::error::{Error, Result};
 use crate::hip::Pattern;
 
@@ -95,31 +93,29 @@ pub(super) fn instantiate(program: &Program, context: &Context) -> Result<Vec<Ar
         })
         .collect::<Result<_>>()?;
 
-    // A capture may be what loads the module, and then the legacy stream cannot be used.
     if !variables.is_empty() {
-        context.in_own_stream(|stream| initialize(declarations, &variables, stream))?;
+        initialize(declarations, &variables, context.device)?;
     }
     Ok(variables)
 }
 
+/// Uses none of the program's streams, which may be capturing or held up.
 fn initialize(
     declarations: &[zluda_jit::Variable],
     variables: &[Arc<Variable>],
-    stream: &Stream,
+    device: &Device,
 ) -> Result {
+    let stream = device.own_stream()?;
     let own = declarations.iter().zip(variables);
-    for (declaration, variable) in own.filter(|(declaration, _)| !declaration.managed) {
-        let to = Region::device(variable.address);
+    for (declaration, variable) in own.filter(|(d, v)| !d.managed && v.size != 0) {
         if declaration.bytes.is_empty() && declaration.addresses.is_empty() {
-            let extent = Extent::linear(variable.size);
-            stream.fill(to, Pattern::U8(0), extent, Mode::Asynchronous)?;
+            // SAFETY: That is the variable's memory, whose release waits for the device.
+            unsafe { stream.fill(variable.address, Pattern::U8(0), variable.size) }?;
         } else {
             let bytes = declaration.initial_bytes(|index| variables[index].address);
-            let from = Region::anywhere(bytes.as_ptr() as u64);
-            // SAFETY: The source is `bytes`, all of it.
-            unsafe { stream.copy(to, from, Extent::linear(bytes.len()), Mode::Synchronous) }?;
+            // SAFETY: The variable has room for these bytes.
+            unsafe { device.write(variable.address, &bytes[..bytes.len().min(variable.size)]) }?;
         }
     }
-    // The first launch may be in a stream that does not wait for this one.
-    stream.synchronize()
+    Ok(stream.synchronize()?)
 }

@@ -137,6 +137,20 @@ fn a_surface_needs_an_array() -> Result {
     Ok(())
 }
 
+#[test]
+fn an_object_and_a_module_are_made_while_every_stream_is_held_up() {
+    isolated(&[], || {
+        let (context, address) = (Context::new()?, allocate(4));
+        let gates = [(); 8].map(|()| gate(stream(CU_STREAM_NON_BLOCKING)));
+        let texture = texture(&of_linear(address, WORD, 4), &nearest(0));
+        let module = kernels(&context)?;
+        drop(gates);
+        let counter = get!(|out| cuModuleGetGlobal_v2(out, &mut 0, module.0, c"counter".as_ptr()));
+        assert_eq!(read_u32(counter), 7);
+        code!(cuTexObjectDestroy(texture)).check()
+    });
+}
+
 mod zluda {
     use super::*;
 
@@ -158,6 +172,8 @@ mod zluda {
             CUDA_ERROR_INVALID_VALUE
         );
 
+        ok!(cuSurfObjectDestroy(surface));
+        gives!(cuSurfObjectDestroy(surface), CUDA_ERROR_INVALID_VALUE);
         ok!(cuTexObjectDestroy(texture));
         gives!(cuTexObjectDestroy(texture), CUDA_ERROR_INVALID_VALUE);
         gives!(

@@ -7,9 +7,10 @@ use cuda_sys::*;
 
 use super::{Action, Graph, Keeper, Task};
 use crate::error::{Error, Result, require};
-use crate::hip::{self, Pattern};
+use crate::hip::Pattern;
 use crate::objects::context::Context;
 use crate::objects::handle::Handle;
+use crate::objects::memory::Scratch;
 use crate::objects::stream::Stream;
 
 /// Bounds what a mistaken size can cost.
@@ -17,7 +18,7 @@ const MAX_BODIES: u32 = 1 << 16;
 
 /// What a conditional handle names. The handle is the word's address, so a kernel can set it.
 pub struct Condition {
-    word: hip::Memory,
+    word: Scratch,
     pub(super) context: Handle<Context>,
     /// The value at the start of each launch, if it is to be reset.
     default: Option<u32>,
@@ -72,7 +73,7 @@ impl Conditional {
 
 impl Graph {
     pub fn add_condition(&self, context: &Context, value: u32, resets: bool) -> Result<u64> {
-        let word = hip::Memory::on_device(context.device.hip, size_of::<u32>())?;
+        let word = Scratch::new(context.device, size_of::<u32>())?;
         let handle = word.address();
         // SAFETY: Nothing else has the word yet.
         unsafe { context.device.write(handle, &value) }?;

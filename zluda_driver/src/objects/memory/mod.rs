@@ -6,6 +6,7 @@ pub mod ipc;
 mod location;
 pub mod physical;
 pub mod pool;
+mod scratch;
 pub mod virtual_memory;
 
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ pub(super) use graph::Fate;
 pub use graph::GraphBlock;
 pub use location::Location;
 pub use pool::Pool;
+pub(super) use scratch::Scratch;
 
 use super::context::Context;
 use super::device::Device;

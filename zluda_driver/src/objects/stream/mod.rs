@@ -20,6 +20,7 @@ pub use signal::{Signal, Word};
 use super::context::Context;
 use super::device::Device;
 use super::handle::{Handle, Object, object};
+use super::memory::Scratch;
 use super::{thread, unique_id};
 use crate::error::{Error, Result, require_flags};
 use crate::hip;
@@ -32,7 +33,7 @@ pub struct Stream {
     pub flags: u32,
     attributes: Mutex<Attributes>,
     pub(in crate::objects) hip: hip::Stream,
-    pub(in crate::objects) grid_workspace: OnceCell<hip::Memory>,
+    pub(in crate::objects) grid_workspace: OnceCell<Scratch>,
 }
 
 object!(Stream, CUstream_st, Error::InvalidHandle("not a stream"));
@@ -110,7 +111,7 @@ impl Stream {
 
     /// The least and the greatest priority. In CUDA the least is the default one, zero.
     pub fn priority_range(device: &Device) -> Result<(i32, i32)> {
-        Ok((0, device.hip.greatest_stream_priority()?.min(0)))
+        Ok((0, device.hip.stream_priorities()?.1.min(0)))
     }
 
     fn clamp_priority(device: &Device, priority: i32) -> Result<i32> {
