@@ -74,6 +74,8 @@ pub enum Error {
     Capture(#[from] Violation),
     #[error("the graph has a cycle through the node {0:#x}")]
     Cycle(usize),
+    #[error("a conditional body cannot have the type or the context of the node {0:#x}")]
+    UnfitForBody(usize),
     #[error("the answer would leave out edge data")]
     LossyQuery,
     #[error("the graph differs from the executable in more than an update can change")]
@@ -123,7 +125,7 @@ impl Error {
             Self::CannotWrite(_) => CUDA_ERROR_OPERATING_SYSTEM,
             Self::IllegalState(_) => CUDA_ERROR_ILLEGAL_STATE,
             Self::Capture(violation) => violation.code(),
-            Self::Cycle(_) => CUDA_ERROR_INVALID_VALUE,
+            Self::Cycle(_) | Self::UnfitForBody(_) => CUDA_ERROR_INVALID_VALUE,
             Self::LossyQuery => CUDA_ERROR_LOSSY_QUERY,
             Self::UpdateRefused => CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE,
             Self::File { .. } => CUDA_ERROR_FILE_NOT_FOUND,

@@ -235,6 +235,35 @@ mod zluda {
     use super::*;
 
     #[test]
+    fn a_graph_meets_the_mappings_and_rights_of_its_launch() -> Result {
+        let _context = Context::new()?;
+        let (start, whole, stream) = (reserve(2), create(2), stream(CU_STREAM_DEFAULT));
+        let (seam, copied) = (start + unit() as u64, allocate(8));
+        ok!(cuMemMap(start, 2 * unit(), 0, whole, 0));
+        ok!(cuMemRelease(whole));
+        ok!(cuStreamBeginCapture_v2(
+            stream,
+            CU_STREAM_CAPTURE_MODE_RELAXED
+        ));
+        ok!(cuMemsetD32Async(seam - 4, 5, 2, stream));
+        ok!(cuMemcpyDtoDAsync_v2(copied, seam - 4, 8, stream));
+        let graph = get!(|graph| cuStreamEndCapture(stream, graph));
+        let executable = get!(|out| cuGraphInstantiateWithFlags(out, graph, 0));
+        gives!(cuGraphLaunch(executable, stream), CUDA_ERROR_INVALID_VALUE);
+
+        ok!(cuMemUnmap(start, 2 * unit()));
+        back(start, 1, READ_WRITE);
+        gives!(cuGraphLaunch(executable, stream), CUDA_ERROR_INVALID_VALUE);
+        back(seam, 1, READ_WRITE);
+        ok!(cuGraphLaunch(executable, stream));
+        assert_eq!([copied, copied + 4].map(read_u32), [5, 5]);
+
+        ok!(allow(seam, 1, 0, READ));
+        gives!(cuGraphLaunch(executable, stream), CUDA_ERROR_INVALID_VALUE);
+        Ok(())
+    }
+
+    #[test]
     fn each_device_needs_its_own_right() {
         on_two_devices(|[_, second]| {
             let (before, shared) = (free_memory(), reserve(2));

@@ -153,3 +153,70 @@ fn conditions_and_their_graphs_are_restricted() {
     ok!(cuGraphDestroy(graph));
     gives!(cuGraphGetId(body, &mut 0), INVALID);
 }
+
+/// A graph with one conditional node, and the body of that.
+fn with_body(bench: &Bench) -> (CUgraph, CUgraph) {
+    let graph = graph();
+    let when = (condition(bench, graph, 1), CU_GRAPH_COND_TYPE_IF, 1);
+    (graph, branch(bench, graph, &[], when).unwrap().1[0])
+}
+
+#[test]
+fn a_body_has_only_device_work_of_its_own_context() {
+    extern "C" fn nothing(_: *mut c_void) {}
+    let (other, bench) = (Bench::new(), Bench::new());
+    let host = CUDA_HOST_NODE_PARAMS {
+        fn_: Some(nothing),
+        userData: null_mut(),
+    };
+    let misfits: [&dyn Fn(CUgraph) -> CUgraphNode; 4] = [
+        &|to| get!(|node| cuGraphAddHostNode(node, to, null(), 0, &host)),
+        &|to| get!(|node| cuGraphAddEventRecordNode(node, to, null(), 0, event())),
+        &|to| get!(|node| cuGraphAddEventWaitNode(node, to, null(), 0, event())),
+        &|to| other.add(to, &[], 1),
+    ];
+    for (add_misfit, nested) in misfits.iter().flat_map(|add| [(add, false), (add, true)]) {
+        let (outer, mut place) = with_body(&bench);
+        bench.add(place, &[], 2);
+        if nested {
+            let child = get!(|node| cuGraphAddChildGraphNode(node, place, null(), 0, graph()));
+            place = get!(|inner| cuGraphChildGraphNodeGetGraph(child, inner));
+        }
+        let (misfit, mut parameters) = (add_misfit(place), Default::default());
+        gives!(
+            cuGraphInstantiateWithParams(&mut null_mut(), outer, &mut parameters),
+            INVALID
+        );
+        assert_eq!(parameters.hErrNode_out, misfit);
+        ok!(cuGraphDestroyNode(misfit));
+        assert_eq!(bench.run(outer), 2);
+    }
+}
+
+#[test]
+fn destroying_a_graph_with_conditions_waits_for_nothing() {
+    isolated(&[], || {
+        let bench = Bench::new();
+        let (graph, _) = with_body(&bench);
+        let (executable, _gate) = (instantiate(graph), gate(bench.stream));
+        ok!(cuGraphDestroy(graph));
+        code!(cuGraphExecDestroy(executable)).check()
+    });
+}
+
+mod zluda {
+    use super::*;
+
+    /// Two executables would share the condition's word.
+    #[test]
+    fn a_moved_childs_condition_allows_one_executable() {
+        let bench = Bench::new();
+        let (parent, child) = (graph(), choice(&bench, CU_GRAPH_COND_TYPE_IF, 1, 1));
+        ok!(move_into(parent, child));
+        assert_eq!(bench.replay(instantiate(parent)), 719);
+        gives!(
+            cuGraphInstantiateWithFlags(&mut null_mut(), parent, 0),
+            INVALID
+        );
+    }
+}

@@ -131,8 +131,12 @@ mod zluda {
             let fill = fill(address, 1);
             let _ = get!(|node| cuGraphAddMemsetNode(node, graph, null(), 0, &fill, null_mut()));
             let (filling, appending) = (instantiate(graph), instantiate(bench.chain(&[1]).0));
+            begin(bench.stream);
+            ok!(cuStreamWriteValue32_v2(bench.stream, address, 1, 0));
+            let writing = instantiate(end(bench.stream));
             ok!(cuMemFree_v2(address));
             gives!(cuGraphLaunch(filling, bench.stream), INVALID);
+            gives!(cuGraphLaunch(writing, bench.stream), INVALID);
             ok!(cuModuleUnload(get!(|module| cuFuncGetModule(
                 module,
                 bench.function

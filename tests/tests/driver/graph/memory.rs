@@ -142,6 +142,39 @@ fn memory_nodes_restrict_their_graph() {
     bench.run(parent);
 }
 
+#[test]
+fn a_new_executable_gets_the_memory_when_the_old_one_is_done_with_it() {
+    isolated(&[], || {
+        let bench = Bench::new();
+        let graph = graph();
+        let (allocation, address) = add_allocation(graph, &[], 4);
+        let user = bench.add(graph, &[allocation], 1);
+        ok!(add_free(graph, &[user], address));
+        let old = instantiate(graph);
+        delay(bench.stream);
+        ok!(cuGraphLaunch(old, bench.stream));
+        ok!(cuGraphExecDestroy(old));
+
+        bench.with_digit(2, |two| ok!(cuGraphKernelNodeSetParams_v2(user, two)));
+        // Another priority has other hardware queues.
+        let urgent = get!(|out| cuStreamCreateWithPriority(out, 0, -1));
+        ok!(cuGraphLaunch(instantiate(graph), urgent));
+        assert_eq!(bench.take(), 12);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_impossible_allocation_leaves_the_graph_as_it_was() {
+    let bench = Bench::new();
+    let (graph, nodes) = bench.chain(&[1]);
+    gives!(
+        cuGraphAddMemAllocNode(&mut null_mut(), graph, null(), 0, &mut allocation(1 << 50)),
+        CUDA_ERROR_OUT_OF_MEMORY
+    );
+    assert_eq!((nodes_of(graph), bench.run(graph)), (nodes, 1));
+}
+
 mod zluda {
     use super::*;
 

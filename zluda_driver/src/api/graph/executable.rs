@@ -23,7 +23,7 @@ pub unsafe fn cuGraphInstantiate_v2(
     log_size: usize,
 ) -> Result {
     let result = cuGraphInstantiateWithFlags(driver, out, graph, 0);
-    blamed.inspect(|out| out.set(node_on_cycle(&result)));
+    blamed.inspect(|out| out.set(offending_node(&result)));
     if let Some(log) = log {
         let text = result.as_ref().err().map(Error::to_string);
         // SAFETY: The program's buffer has that size.
@@ -51,18 +51,20 @@ pub fn cuGraphInstantiateWithParams(
         out.finish(executable.handle.raw())
     };
     let result = instantiate();
-    parameters.hErrNode_out = node_on_cycle(&result);
+    parameters.hErrNode_out = offending_node(&result);
     parameters.result_out = match result {
         Ok(()) => CUDA_GRAPH_INSTANTIATE_SUCCESS,
-        Err(Error::Cycle(_)) => CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE,
+        Err(Error::Cycle(_) | Error::UnfitForBody(_)) => CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE,
         Err(_) => CUDA_GRAPH_INSTANTIATE_ERROR,
     };
     result
 }
 
-fn node_on_cycle(result: &Result) -> CUgraphNode {
+fn offending_node(result: &Result) -> CUgraphNode {
     match result {
-        Err(Error::Cycle(node)) => std::ptr::without_provenance_mut(*node),
+        Err(Error::Cycle(node) | Error::UnfitForBody(node)) => {
+            std::ptr::without_provenance_mut(*node)
+        }
         _ => null_mut(),
     }
 }

@@ -39,8 +39,9 @@ pub(super) struct Instance {
 }
 
 impl Graph {
-    /// The right to run the graph's memory nodes, which the caller may be the one to have.
-    pub(super) fn claim(&self, held: Option<&Arc<()>>) -> Result<Option<Arc<()>>> {
+    /// The right to run the memory nodes and conditions of the graph's `plan`, which the caller may
+    /// be the one to have.
+    pub(super) fn claim(&self, plan: &Plan, held: Option<&Arc<()>>) -> Result<Option<Arc<()>>> {
         let mut state = self.state.lock();
         state.require_independent()?;
         if let Some(claim) = state.instance.upgrade() {
@@ -48,7 +49,7 @@ impl Graph {
             require(is_ours, "the graph has its one executable")?;
             return Ok(Some(claim));
         }
-        let claim = (state.has_memory_nodes || !state.conditions.is_empty()).then(|| Arc::new(()));
+        let claim = (state.has_memory_nodes || !plan.conditions.is_empty()).then(|| Arc::new(()));
         state.instance = claim.as_ref().map(Arc::downgrade).unwrap_or_default();
         Ok(claim)
     }
@@ -65,8 +66,9 @@ impl Executable {
             require(flags & auto_free == 0, "the flags exclude each other")?;
             return Err(Error::unsupported("launching a graph from the device"));
         }
-        let claim = graph.claim(None)?;
         let plan = Plan::of(graph)?;
+        let claim = graph.claim(&plan, None)?;
+        plan.check_bodies()?;
         let nodes = plan.steps.iter().map(|step| step.node);
         let instance = Mutex::new(Instance {
             orders: plan.orders()?,

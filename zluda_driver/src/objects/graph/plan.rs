@@ -109,6 +109,23 @@ impl Plan {
         Ok(orders)
     }
 
+    /// Conditional bodies, with all that they contain, may have only device work of one context.
+    pub fn check_bodies(&self) -> Result {
+        // A graph comes after the one that contains it.
+        let mut contexts = vec![None; self.graphs.len()];
+        for (graph, steps) in self.graphs.iter().enumerate() {
+            let required = contexts[graph];
+            for step in &self.steps[steps.clone()] {
+                let context = step.task.context.or(required);
+                if required.is_some() && (context != required || !step.task.suits_a_body()) {
+                    return Err(Error::UnfitForBody(step.node.raw().addr()));
+                }
+                contexts[step.children.clone()].fill(context);
+            }
+        }
+        Ok(())
+    }
+
     /// A child node is done once its dependencies and then all the nodes in it are.
     fn prerequisites(&self, step: usize) -> impl Iterator<Item = usize> {
         let step = &self.steps[step];

@@ -160,6 +160,15 @@ impl Task {
         matches!(self.action, Action::Kernel(_))
     }
 
+    /// Whether `cuda.h` allows this type of node in the body of a conditional one.
+    pub(super) fn suits_a_body(&self) -> bool {
+        use Action::*;
+        matches!(
+            self.action,
+            Empty | Kernel(_) | Copy(_) | Fill(_) | Child(_) | Conditional(_)
+        )
+    }
+
     pub(super) fn children(&self) -> &[Handle<Graph>] {
         match &self.action {
             Action::Child(graph) => std::slice::from_ref(graph),
@@ -194,11 +203,12 @@ impl Task {
             &Action::Host { function, data, .. } => unsafe { stream.call_host(function, data) },
             Action::RecordEvent(event) => stream.run(&Operation::RecordEvent(event.get()?)),
             Action::WaitEvent(event) => stream.run(&Operation::WaitEvent(event.get()?)),
-            Action::Signals(_, signals) => signals
-                .iter()
-                .try_for_each(|signal| stream.run(&Operation::Signal(*signal))),
+            Action::Signals(_, signals) => signals.iter().try_for_each(|signal| {
+                signal.require_present()?;
+                stream.run(&Operation::Signal(*signal))
+            }),
             Action::Allocate { block, .. } => block.allocate(stream),
-            Action::Free { block, foreign } => block.free(foreign.then_some(stream)),
+            Action::Free { block, .. } => block.free(Some(stream)),
         }
     }
 }

@@ -66,8 +66,8 @@ impl Executable {
     /// Changes everything or nothing.
     pub fn update(&self, graph: &Graph) -> Result<Result<(), Mismatch>> {
         let mut instance = self.instance.lock();
-        let claim = graph.claim(instance.claim.as_ref())?;
         let new = Plan::of(graph)?;
+        let claim = graph.claim(&new, instance.claim.as_ref())?;
         let updated = match new.orders() {
             Err(Error::Cycle(_)) => Err(Mismatch::topology(None)),
             _ => self.take_parameters(&mut instance.plan, 0, &new),

@@ -46,7 +46,7 @@ pub(in crate::objects) enum Fate {
 enum Life {
     /// Between an allocation and its free, a block keeps itself.
     Allocated { _block: Arc<GraphBlock> },
-    /// With the point of a free that the next launch may not be ordered after.
+    /// With the point of the free, since the next launch may be another executable's.
     Free(Option<hip::Event>),
 }
 

@@ -97,6 +97,14 @@ impl Signal {
         raw
     }
 
+    /// For a graph, which repeats the operation long after its check. A barrier has no word.
+    pub(in crate::objects) fn require_present(&self) -> Result {
+        match self.parameters {
+            Parameters { address: 0, .. } => Ok(()),
+            Parameters { address, wide, .. } => Pointer::get(address)?.require_room(4 << wide),
+        }
+    }
+
     pub(super) fn run(&self, stream: &Stream) -> Result {
         let function = kernels()?
             .module_in(stream.context)?

@@ -46,12 +46,16 @@ impl Memcpy {
 
     /// Runs the copy for a graph, whose earlier nodes may be what writes its source.
     pub(in crate::objects) fn replay(&self, stream: &Stream) -> Result {
-        self.to.require_present().and(self.from.require_present())?;
+        let copy = Self {
+            to: self.to.check_again(self.extent, Pointer::address)?,
+            from: self.from.check_again(self.extent, Pointer::address)?,
+            ..*self
+        };
         // HIP may read pageable memory as soon as it is asked.
-        if self.from.kind.is_none() {
+        if copy.from.kind.is_none() {
             stream.synchronize()?;
         }
-        self.run(stream)
+        copy.run(stream)
     }
 
     pub(in crate::objects) fn devices(&self) -> [Option<usize>; 2] {

@@ -65,8 +65,8 @@ impl Memset {
     }
 
     pub(in crate::objects) fn replay(&self, stream: &Stream) -> Result {
-        self.to.require_present()?;
-        self.run(stream)
+        let to = self.to.check_again(self.extent, Pointer::device_address)?;
+        Self { to, ..*self }.run(stream)
     }
 
     pub(in crate::objects) fn device(&self) -> Option<usize> {

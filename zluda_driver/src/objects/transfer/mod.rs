@@ -82,13 +82,15 @@ impl Side {
         Ok(side)
     }
 
-    /// A graph repeats a transfer long after its check, and HIP would take freed memory for the host's.
-    fn require_present(&self) -> Result {
-        let kind = Pointer::find(self.region.address).map(|found| found.allocation.kind);
+    /// A graph repeats a transfer long after its check. By then the address may have other mappings
+    /// and rights, or be freed, and HIP would take freed memory for the host's.
+    fn check_again(&self, extent: Extent, address: fn(&Pointer) -> u64) -> Result<Self> {
+        let side = Self::check(self.region, extent, address)?;
         require(
-            self.kind.is_none() || kind == self.kind,
+            self.kind.is_none() || side.kind == self.kind,
             "the memory has been freed",
-        )
+        )?;
+        Ok(side)
     }
 
     fn require_right(&self, device: &Device, right: CUmemAccess_flags) -> Result {
