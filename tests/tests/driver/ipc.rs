@@ -78,6 +78,15 @@ fn an_event_orders_the_work_of_two_processes() -> Result {
         assert_eq!(read_u32(address), 7);
         ok!(cuEventQuery(done));
 
+        // This process has not recorded it, and a capture must not take it for empty.
+        let (capturing, mode) = (stream(CU_STREAM_DEFAULT), CU_STREAM_CAPTURE_MODE_RELAXED);
+        ok!(cuStreamBeginCapture_v2(capturing, mode));
+        gives!(
+            cuStreamWaitEvent(capturing, done, 0),
+            CUDA_ERROR_STREAM_CAPTURE_ISOLATION
+        );
+        ok!(cuStreamDestroy_v2(capturing));
+
         delay(null_mut());
         ok!(cuMemsetD32Async(address, 8, 1, null_mut()));
         ok!(cuEventRecord(done, null_mut()));

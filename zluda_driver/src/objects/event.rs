@@ -46,7 +46,9 @@ impl Event {
 
     pub fn import(context: &Context, handle: hip::IpcHandle) -> Result<Arc<Self>> {
         let hip = hip::Event::import(context.device.hip, handle)?;
-        Ok(Self::register(context, hip, false, false))
+        let event = Self::register(context, hip, false, false);
+        event.recorded.store(true, Ordering::Release);
+        Ok(event)
     }
 
     fn register(context: &Context, hip: hip::Event, timed: bool, interprocess: bool) -> Arc<Self> {
@@ -65,7 +67,9 @@ impl Event {
         if !self.interprocess {
             return Err(Error::InvalidHandle("not an interprocess event"));
         }
-        Ok(self.hip.export()?)
+        let handle = self.hip.export()?;
+        self.recorded.store(true, Ordering::Release);
+        Ok(handle)
     }
 
     pub(super) fn record(&self, stream: &Stream) -> Result {
@@ -80,7 +84,7 @@ impl Event {
         Ok(())
     }
 
-    /// Whether it has ever been recorded outside a capture.
+    /// Whether it may have been recorded outside a capture, as another process can do unseen.
     pub(super) fn is_recorded(&self) -> bool {
         self.recorded.load(Ordering::Acquire)
     }
