@@ -94,3 +94,29 @@ fn a_seamless_filter_blends_the_two_texels_that_meet_at_an_edge() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn without_a_filter_a_seamless_cube_is_clamped_to_the_face() -> Result {
+    let context = Context::new()?;
+    let cube = array(
+        [SIDE, SIDE, 6],
+        FLOAT,
+        CUDA_ARRAY3D_CUBEMAP,
+        &numbers(TEXELS),
+    );
+    let flags = CU_TRSF_NORMALIZED_COORDINATES | CU_TRSF_SEAMLESS_CUBEMAP;
+    let seamless = sampler(CU_TR_ADDRESS_MODE_WRAP, CU_TR_FILTER_MODE_POINT, flags);
+    // These lie on the face, and their position on it rounds to its very end.
+    let edge = 1_f32.next_down();
+    let inputs: Vec<_> = (0..6)
+        .map(|face| direction(face, edge, middle(1)))
+        .collect();
+    let probe = Probe::new(
+        &context,
+        "tex.cube.v4.f32.f32 {o0, o1, o2, o3}, [image, {i0, i1, i2, i2}];",
+    )?;
+    let found: Vec<f32> = probe.first(texture(&of_array(cube), &seamless), &inputs)?;
+    let ends_of_second_rows = (0..6).map(|face| (face * SIDE * SIDE + 2 * SIDE - 1) as f32);
+    assert_eq!(found, Vec::from_iter(ends_of_second_rows));
+    Ok(())
+}

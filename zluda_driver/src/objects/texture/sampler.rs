@@ -44,6 +44,10 @@ pub(super) fn texture(
         }
     }
 
+    if sampler.cube_edges == CubeEdges::Seamless && sampler.filter == Filter::Nearest {
+        (sampler.cube_edges, sampler.addressing) = (CubeEdges::Addressed, [Addressing::Clamp; 3]);
+    }
+
     let blends = [sampler.filter, sampler.level_filter].contains(&Filter::Linear);
     let gives_integers = matches!(
         texels.format.encoding,
