@@ -108,6 +108,13 @@ fn a_2d_copy_moves_a_rectangle() -> Result {
     };
     ok!(cuMemcpy2DUnaligned_v2(&copy));
     assert_eq!(buffer.download::<u8>()?, b"...fg...jk.....");
+    let to_the_left = CUDA_MEMCPY2D {
+        dstXInBytes: 0,
+        dstY: 1,
+        ..copy
+    };
+    ok!(cuMemcpy2DAsync_v2(&to_the_left, null_mut()));
+    assert_eq!(buffer.download::<u8>()?, b"...fgfg.jkjk...");
 
     for bad in [
         CUDA_MEMCPY2D { dstY: 2, ..copy },

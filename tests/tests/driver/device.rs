@@ -45,6 +45,15 @@ fn a_device_is_found_by_its_pci_address() {
 }
 
 #[test]
+fn the_total_memory_is_what_a_context_sees() -> Result {
+    let _context = Context::new()?;
+    let total = get!(|total| cuDeviceTotalMem_v2(total, 0));
+    assert_eq!(get!(|total| cuMemGetInfo_v2(&mut 0, total)), total);
+    assert!((1..=total).contains(&free_memory()));
+    Ok(())
+}
+
+#[test]
 fn launch_limits_are_those_of_every_cuda_device() {
     ok!(cuInit(0));
     let properties = get!(|properties| cuDeviceGetProperties(properties, 0));

@@ -38,6 +38,7 @@ mod pointer;
 mod pool;
 mod preferences;
 mod primary_context;
+mod refusals;
 mod runtime_profiles;
 mod signal;
 mod staged_launch;

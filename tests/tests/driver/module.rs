@@ -183,6 +183,20 @@ fn loading_is_lazy_by_default() {
         let mut states = loading_states(module.0);
         states.retain(|&state| state == CU_FUNCTION_LOADING_STATE_LOADED);
         assert_eq!(states.len(), 1);
+
+        let mut functions = [null_mut(); 5];
+        ok!(cuModuleEnumerateFunctions(
+            functions.as_mut_ptr(),
+            5,
+            module.0
+        ));
+        functions
+            .into_iter()
+            .for_each(|function| ok!(cuFuncLoad(function)));
+        assert_eq!(
+            loading_states(module.0),
+            [CU_FUNCTION_LOADING_STATE_LOADED; 5]
+        );
         Ok(())
     });
 }

@@ -80,6 +80,28 @@ mod zluda {
     }
 
     #[test]
+    fn devices_differ_in_uuid_and_promise_only_the_atomics_that_they_announce() {
+        on_two_devices(|_| {
+            let uuid = |device| get!(|uuid| cuDeviceGetUuid_v2(uuid, device)).bytes;
+            assert!(uuid(0) == uuid(0) && uuid(0) != uuid(1));
+            let (mut capability, add) = (u32::MAX, CU_ATOMIC_OPERATION_INTEGER_ADD);
+            ok!(cuDeviceGetP2PAtomicCapabilities(
+                &mut capability,
+                &add,
+                1,
+                0,
+                1
+            ));
+            let announced = [
+                CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED,
+                CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED,
+            ]
+            .map(|attribute| get!(|value| cuDeviceGetP2PAttribute(value, attribute, 0, 1)));
+            assert_eq!(capability != 0, announced != [0, 0]);
+        });
+    }
+
+    #[test]
     fn peer_access_goes_one_way() {
         on_two_devices(|[first, second]| {
             assert_eq!(get!(|can| cuDeviceCanAccessPeer(can, 0, 1)), 1);

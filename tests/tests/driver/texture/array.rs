@@ -284,6 +284,27 @@ mod zluda {
     }
 
     #[test]
+    fn an_array_has_its_memory_until_it_is_destroyed() {
+        on_two_devices(|_| {
+            let (before, huge) = (free_memory(), describe([16_384; 3], FLOAT, 0));
+            gives!(
+                cuArray3DCreate_v2(&mut null_mut(), &huge),
+                CUDA_ERROR_OUT_OF_MEMORY
+            );
+            gives!(
+                cuMipmappedArrayCreate(&mut null_mut(), &huge, 3),
+                CUDA_ERROR_OUT_OF_MEMORY
+            );
+            let array =
+                get!(|array| cuArray3DCreate_v2(array, &describe([1024, 1024, 0], FLOAT, 0)));
+            assert_eq!(free_memory(), before - (4 << 20));
+            ok!(cuArrayDestroy(array));
+            assert_eq!(free_memory(), before);
+            gives!(cuArrayDestroy(array), CUDA_ERROR_INVALID_HANDLE);
+        });
+    }
+
+    #[test]
     fn compressed_planar_and_sparse_arrays_are_not_supported() -> Result {
         let _context = Context::new()?;
         for shape in [
