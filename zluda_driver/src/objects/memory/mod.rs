@@ -1,5 +1,6 @@
 //! Allocations, and the map of the unified address space that finds them.
 
+mod address_space;
 mod advice;
 mod graph;
 pub mod ipc;
@@ -9,12 +10,12 @@ pub mod pool;
 mod scratch;
 pub mod virtual_memory;
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, RwLock};
 
+use address_space::AddressSpace;
 use advice::Advice;
 pub use advice::ManagedRange;
 pub(super) use graph::Fate;
@@ -33,8 +34,8 @@ use crate::hip;
 /// The host's page size.
 const PAGE: u64 = 4096;
 
-/// Every allocation by its start. One that the device sees at another address is here twice.
-static ADDRESS_SPACE: RwLock<BTreeMap<u64, Arc<Allocation>>> = RwLock::new(BTreeMap::new());
+/// Every allocation. One that the device sees at another address is here twice.
+static ADDRESS_SPACE: RwLock<AddressSpace<Arc<Allocation>>> = RwLock::new(AddressSpace::new());
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MemoryKind {
@@ -123,9 +124,7 @@ impl Allocation {
     pub unsafe fn register(owner: Owner, start: u64, size: usize, flags: u32) -> Result<Arc<Self>> {
         let end = start.checked_add(size as u64);
         let end = end.ok_or(Error::InvalidValue("the range wraps around"))?;
-        let overlaps = Pointer::find(start).is_some()
-            || ADDRESS_SPACE.read().range(start..end).next().is_some();
-        if overlaps {
+        if ADDRESS_SPACE.read().overlaps(start..end) {
             return Err(Error::AlreadyRegistered);
         }
         // SAFETY: The caller vouches for the range.
@@ -169,8 +168,10 @@ impl Allocation {
             memory,
             source,
         });
-        let entries = allocation.starts().map(|start| (start, allocation.clone()));
-        ADDRESS_SPACE.write().extend(entries);
+        let mut space = ADDRESS_SPACE.write();
+        for start in allocation.starts() {
+            space.insert(start..start + size as u64, &allocation);
+        }
         allocation
     }
 
@@ -183,13 +184,14 @@ impl Allocation {
         self.memory.device_address()
     }
 
-    fn starts(&self) -> [u64; 2] {
-        [self.address(), self.device_address()]
+    fn starts(&self) -> impl Iterator<Item = u64> + use<> {
+        let other = Some(self.device_address()).filter(|&other| other != self.address());
+        other.into_iter().chain([self.address()])
     }
 
     /// The plain allocation that starts at `address`, if it is the program's to free.
     pub fn starting_at(address: u64) -> Option<Arc<Self>> {
-        let allocation = ADDRESS_SPACE.read().get(&address).cloned();
+        let allocation = Pointer::find(address).map(|pointer| pointer.allocation);
         allocation.filter(|found| {
             found.address() == address
                 && !found.is_variable
@@ -228,11 +230,11 @@ impl Allocation {
         let mut space = ADDRESS_SPACE.write();
         // A pool may have given the address to another allocation.
         let is_mapped = space
-            .get(&self.address())
-            .is_some_and(|found| Arc::ptr_eq(found, self));
+            .find(self.address())
+            .is_some_and(|(found, _)| Arc::ptr_eq(found, self));
         if is_mapped {
             for start in self.starts() {
-                space.remove(&start);
+                space.remove(start);
             }
         }
         is_mapped
@@ -241,8 +243,7 @@ impl Allocation {
     /// Takes a context's allocations out of the map, and hands them over.
     pub(in crate::objects) fn unmap_all(context: Handle<Context>) -> Vec<Arc<Self>> {
         let mut space = ADDRESS_SPACE.write();
-        let owned = space.extract_if(.., |_, allocation| allocation.context == Some(context));
-        owned.map(|(_, allocation)| allocation).collect()
+        space.extract(|allocation| allocation.context == Some(context))
     }
 
     /// Whether a synchronous copy or fill of this memory always waits for its end.
@@ -270,9 +271,8 @@ fn obtain_memory(
 impl Pointer {
     pub fn find(address: u64) -> Option<Self> {
         let space = ADDRESS_SPACE.read();
-        let (start, allocation) = space.range(..=address).next_back()?;
-        let offset = address - start;
-        (offset < allocation.size as u64).then(|| Self {
+        let (allocation, offset) = space.find(address)?;
+        Some(Self {
             allocation: allocation.clone(),
             offset,
         })

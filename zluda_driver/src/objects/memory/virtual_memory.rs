@@ -142,9 +142,7 @@ fn containing(start: u64, size: usize) -> Result<(Arc<Reservation>, Range<u64>)>
 }
 
 fn is_unmapped(range: Range<u64>) -> bool {
-    let space = ADDRESS_SPACE.read();
-    let last = space.range(..range.end).next_back();
-    last.is_none_or(|(start, allocation)| start + allocation.size as u64 <= range.start)
+    !ADDRESS_SPACE.read().overlaps(range)
 }
 
 pub fn map(start: u64, size: usize, physical: Arc<Physical>) -> Result {
