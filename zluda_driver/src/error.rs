@@ -51,7 +51,7 @@ pub enum Error {
     PeerAlreadyEnabled,
     #[error("peer access is not enabled")]
     PeerNotEnabled,
-    #[error("another context of this process has opened that memory")]
+    #[error("this process has already opened that memory")]
     AlreadyOpened,
     #[error("the device has no such limit")]
     UnsupportedLimit,

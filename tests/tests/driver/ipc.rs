@@ -9,7 +9,7 @@ const SHAREABLE: u32 = CU_EVENT_INTERPROCESS.0 | CU_EVENT_DISABLE_TIMING.0;
 type Bytes = [c_char; 64];
 
 /// Runs `body` in another process, which gets this one's `handles`.
-fn elsewhere<const N: usize>(handles: [Bytes; N], body: impl FnOnce([Bytes; N])) {
+pub fn elsewhere<const N: usize>(handles: [Bytes; N], body: impl FnOnce([Bytes; N])) {
     let numbers: Vec<_> = handles
         .as_flattened()
         .iter()

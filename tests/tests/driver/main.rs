@@ -40,6 +40,7 @@ mod preferences;
 mod primary_context;
 mod refusals;
 mod runtime_profiles;
+mod shared_pool;
 mod signal;
 mod staged_launch;
 mod stream;

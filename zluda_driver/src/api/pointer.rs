@@ -96,7 +96,12 @@ fn value(attribute: CUpointer_attribute, pointer: Option<&Pointer>) -> Result<Va
         }
         CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE
         | CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE => Value::Bool(false),
-        CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES => Value::U32(CU_MEM_HANDLE_TYPE_NONE.0),
+        CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES => {
+            Value::U32(match pointer.map(|p| &p.allocation.source) {
+                Some(Source::Pool(pool, _)) => pool.sharing.handle_type().0,
+                _ => CU_MEM_HANDLE_TYPE_NONE.0,
+            })
+        }
         CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => word(|p| match &p.allocation.source {
             Source::Pool(pool, _) => pool.handle.raw() as u64,
             _ => 0,

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::prelude::*;
-use crate::objects::memory::pool::Class;
+use crate::objects::memory::pool::{Class, Sharing};
 use crate::objects::memory::{Location, Pool};
 
 pub fn cuMemAllocAsync(
@@ -24,6 +24,7 @@ pub fn cuMemAllocFromPoolAsync(
     stream: Arc<Stream>,
 ) -> Result {
     stream.context.get()?.check_usable()?;
+    pool.require_own()?;
     let address = &Cell::new(0);
     if size != 0 {
         stream.submit(&Operation::Allocate {
@@ -44,18 +45,15 @@ pub fn cuMemFreeAsync(_: &Driver, address: CUdeviceptr, stream: Arc<Stream>) -> 
 
 pub fn cuMemPoolCreate(_: &Driver, pool: Out<CUmemoryPool>, properties: &CUmemPoolProps) -> Result {
     let class = Class::new(properties.allocType, properties.location)?;
-    if properties.handleTypes != CU_MEM_HANDLE_TYPE_NONE {
-        let on_device = matches!(class.location, Some(Location::Device(_)));
-        require(
-            on_device && !class.managed,
-            "only device memory can be shared",
-        )?;
-        return Err(Error::unsupported("a pool that other processes can share"));
-    }
+    let sharing = Sharing::new(class, properties.handleTypes)?;
     if properties.usage != 0 {
         return Err(Error::unsupported("a pool for decompression"));
     }
-    pool.finish(Pool::create(class, properties.maxSize)?.handle.raw())
+    pool.finish(
+        Pool::create(class, properties.maxSize, sharing)?
+            .handle
+            .raw(),
+    )
 }
 
 pub fn cuMemPoolDestroy(_: &Driver, pool: Arc<Pool>) -> Result {

@@ -3,6 +3,7 @@
 use cuda_sys::*;
 
 use super::device::*;
+use super::memory::pool::Sharing;
 use crate::error::{Error, Result};
 
 impl Device {
@@ -79,6 +80,9 @@ impl Device {
             }
             CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => {
                 self.has_virtual_memory.into()
+            }
+            CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES => {
+                int(Sharing::Exportable.handle_type().0)
             }
 
             // Features that we have.

@@ -1,5 +1,8 @@
 //! What differs between operating systems.
 
+mod descriptor;
+pub use descriptor::*;
+
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]

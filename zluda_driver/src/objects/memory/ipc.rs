@@ -48,15 +48,34 @@ pub fn open(context: &Context, handle: IpcHandle) -> Result<u64> {
             .then(|| allocation.address())
             .ok_or(Error::AlreadyOpened);
     }
-    let (memory, size) = hip::Memory::import(context.device.hip, handle)?;
-    let owner = Owner::from(context);
-    let allocation = Allocation::insert(
-        owner,
-        MemoryKind::Device,
-        size,
-        memory.into(),
-        Source::OtherProcess,
-    );
+    import(&mut imports, context.into(), handle, |_| {
+        Source::OtherProcess
+    })
+}
+
+/// For memory that is freed, not closed. `source` gets its size.
+pub(super) fn open_once(
+    owner: Owner,
+    handle: IpcHandle,
+    source: impl FnOnce(usize) -> Source,
+) -> Result<u64> {
+    let mut imports = IMPORTS.lock();
+    imports.retain(|import| import.allocation.strong_count() != 0);
+    if imports.iter().any(|import| import.handle == handle) {
+        return Err(Error::AlreadyOpened);
+    }
+    import(&mut imports, owner, handle, source)
+}
+
+fn import(
+    imports: &mut Vec<Import>,
+    owner: Owner,
+    handle: IpcHandle,
+    source: impl FnOnce(usize) -> Source,
+) -> Result<u64> {
+    let (memory, size) = hip::Memory::import(owner.device.hip, handle)?;
+    let allocation =
+        Allocation::insert(owner, MemoryKind::Device, size, memory.into(), source(size));
     imports.push(Import {
         handle,
         allocation: Arc::downgrade(&allocation),
@@ -69,6 +88,9 @@ pub fn close(address: u64) -> Result {
     const NOT_OPEN: Error = Error::InvalidValue("no memory of another process starts there");
     let pointer = Pointer::find(address).filter(|pointer| pointer.offset == 0);
     let allocation = pointer.ok_or(NOT_OPEN)?.allocation;
+    if !matches!(allocation.source, Source::OtherProcess) {
+        return Err(NOT_OPEN);
+    }
     let mut imports = IMPORTS.lock();
     let position = imports
         .iter()

@@ -56,7 +56,8 @@ impl Pool {
             CU_MEMPOOL_ATTR_LOCATION_TYPE => location_type.0 as usize,
             CU_MEMPOOL_ATTR_LOCATION_ID => location_id as usize,
             CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID => -1_i32 as usize,
-            CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES | CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED => 0,
+            CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES => self.sharing.handle_type().0 as usize,
+            CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED => 0,
             _ => return Err(Error::InvalidValue("unknown pool attribute")),
         })
     }

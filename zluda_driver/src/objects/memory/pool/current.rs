@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 
-use super::{Class, Pool};
+use super::{Class, Pool, Sharing};
 use crate::error::{Result, require};
 
 static CHOICES: RwLock<Vec<Choice>> = RwLock::new(Vec::new());
@@ -29,6 +29,7 @@ impl Class {
             pool.class == self,
             "the pool is of another location or type",
         )?;
+        pool.require_own()?;
         self.choice()?;
         for choice in CHOICES
             .write()
@@ -54,7 +55,7 @@ impl Class {
         if let Some(choice) = find(&choices) {
             return Ok(choice);
         }
-        let default = Pool::create(self, 0)?;
+        let default = Pool::create(self, 0, Sharing::Private)?;
         let choice = Choice {
             current: default.clone(),
             default,

@@ -7,6 +7,7 @@
 mod attributes;
 mod current;
 mod release;
+mod sharing;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use parking_lot::Mutex;
 
 pub(super) use release::reclaiming;
 pub use release::release_surplus;
+pub use sharing::Sharing;
 
 use super::{Allocation, Location, MemoryKind, Owner, Source, obtain_memory};
 use crate::error::{Error, Result, require};
@@ -32,6 +34,7 @@ const CANDIDATES: usize = 32;
 pub struct Pool {
     pub handle: Handle<Self>,
     pub class: Class,
+    pub sharing: Sharing,
     /// Zero for no limit.
     max_size: usize,
     device: &'static Device,
@@ -138,7 +141,7 @@ impl Class {
 }
 
 impl Pool {
-    pub fn create(class: Class, max_size: usize) -> Result<Arc<Self>> {
+    pub fn create(class: Class, max_size: usize, sharing: Sharing) -> Result<Arc<Self>> {
         require(
             !class.managed || max_size == 0,
             "a managed pool cannot have a limit",
@@ -150,6 +153,7 @@ impl Pool {
         Ok(Self::registry().insert(|handle| Self {
             handle,
             class,
+            sharing,
             max_size,
             device,
             state: Mutex::default(),
@@ -172,13 +176,19 @@ impl Pool {
             None => self.add_block(size, stream, policies.internal_dependencies)?,
         };
         self.state.lock().used.add(size);
-        let owner = Owner {
+        let source = Source::Pool(self.clone(), capacity);
+        Ok(
+            Allocation::insert(self.owner(), self.class.kind(), size, block.memory, source)
+                .address(),
+        )
+    }
+
+    fn owner(&self) -> Owner {
+        Owner {
             device: self.device,
             context: None,
             is_variable: false,
-        };
-        let source = Source::Pool(self.clone(), capacity);
-        Ok(Allocation::insert(owner, self.class.kind(), size, block.memory, source).address())
+        }
     }
 
     /// The smallest `acceptable` block that wastes little. Under a limit, it may waste nothing.
@@ -249,6 +259,7 @@ impl Pool {
                 managed: allocation.kind == MemoryKind::Managed,
                 ..Class::of(allocation.device)
             },
+            sharing: Sharing::Private,
             max_size: 0,
             device: allocation.device,
             state: Mutex::new(state),
