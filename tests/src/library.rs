@@ -6,11 +6,17 @@ use std::sync::{LazyLock, Once};
 
 use libloading::{Library, library_filename};
 
-const SEED: &str = "ZLUDA_SIM_SEED";
+/// What the library runs with, unless the user or the test has chosen otherwise.
+const DEFAULTS: [(&str, &str); 2] = [
+    // The software GPU runs waves in a random order, and the same one each time.
+    ("ZLUDA_SIM_SEED", "1"),
+    // Every test runs the compiler.
+    ("CUDA_CACHE_DISABLE", "1"),
+];
 
-/// Every way to the library leads through here, so this is where the seed is chosen.
+/// Every way to the library leads through here, so this is where its variables are set.
 pub fn library_path() -> PathBuf {
-    choose_seed();
+    set_defaults();
     if let Some(path) = env::var_os("ZLUDA_TEST_LIBRARY") {
         return path.into();
     }
@@ -24,13 +30,14 @@ pub fn library_path() -> PathBuf {
     }
 }
 
-/// Has the software GPU run waves in a random order: the user's, or else the same one each time.
-fn choose_seed() {
-    static CHOSEN: Once = Once::new();
-    CHOSEN.call_once(|| {
-        if env::var_os(SEED).is_none() {
-            // SAFETY: No library is loaded yet, and the tests read variables under std's lock.
-            unsafe { env::set_var(SEED, "1") };
+fn set_defaults() {
+    static SET: Once = Once::new();
+    SET.call_once(|| {
+        for (name, value) in DEFAULTS {
+            if env::var_os(name).is_none() {
+                // SAFETY: No library is loaded yet, and the tests read variables under std's lock.
+                unsafe { env::set_var(name, value) };
+            }
         }
     });
 }

@@ -1,17 +1,6 @@
-//! Kernels, as declared and as compiled.
+//! Kernels as they are declared.
 
-use std::{
-    ffi::{CStr, CString},
-    sync::Arc,
-};
-
-use llvm_zluda::KernelResources;
-use ptx::{
-    ir,
-    runtime::{self, Services},
-};
-
-use crate::{Error, variable::VariableIndices};
+use ptx::ir;
 
 /// What is known of a kernel without compiling it.
 #[derive(Debug, Clone)]
@@ -54,91 +43,5 @@ impl Kernel {
             required_block: kernel.required_block,
             id,
         })
-    }
-}
-
-/// A kernel's machine code, not yet bound to any context's variables.
-#[derive(Debug)]
-pub struct CompiledKernel {
-    symbol: CString,
-    object: Vec<u8>,
-    resources: KernelResources,
-    needs: Needs,
-    variable_indices: Arc<VariableIndices>,
-}
-
-/// What a kernel must be given beside the program's arguments.
-#[derive(Debug)]
-pub(crate) struct Needs {
-    services: Option<Services>,
-    grid_workspace: bool,
-}
-
-impl Needs {
-    /// For one kernel's unit, after its passes.
-    pub fn of(unit: &ir::Module) -> Self {
-        let mut kernels = unit
-            .functions
-            .iter()
-            .filter_map(|(_, function)| function.kernel.as_ref());
-        Self {
-            services: Services::used_by(unit),
-            grid_workspace: kernels.any(|kernel| kernel.takes_grid_workspace),
-        }
-    }
-}
-
-impl CompiledKernel {
-    pub(crate) fn new(
-        name: &str,
-        object: Vec<u8>,
-        needs: Needs,
-        variable_indices: Arc<VariableIndices>,
-    ) -> Result<Self, Error> {
-        let kernels = llvm_zluda::kernel_resources(&object).map_err(Error::compiler)?;
-        let resources = kernels.into_iter().find(|kernel| kernel.name == name);
-        Ok(Self {
-            symbol: CString::new(name).map_err(Error::compiler)?,
-            resources: resources
-                .ok_or_else(|| Error::compiler(format!("LLVM left out `{name}`")))?,
-            object,
-            needs,
-            variable_indices,
-        })
-    }
-
-    /// The kernel's name in the code object.
-    pub fn symbol(&self) -> &CStr {
-        &self.symbol
-    }
-
-    pub fn resources(&self) -> &KernelResources {
-        &self.resources
-    }
-
-    /// What the kernel uses of a [`runtime::Block`], if it needs one.
-    pub fn services(&self) -> Option<Services> {
-        self.needs.services
-    }
-
-    /// Whether the kernel takes one more argument: the address of a cooperative launch's workspace.
-    pub fn takes_grid_workspace(&self) -> bool {
-        self.needs.grid_workspace
-    }
-
-    /// Makes a code object that HIP can load. The addresses are those of
-    /// [`Module::variables`](crate::Module::variables), in order, and that of the block that
-    /// [`Self::services`] asks for.
-    pub fn link(&self, variable_addresses: &[u64], block: Option<u64>) -> Result<Vec<u8>, Error> {
-        let address_of = |symbol: &str| {
-            if symbol == runtime::SYMBOL {
-                return block;
-            }
-            let index = self
-                .variable_indices
-                .get(&ptx::emit::variable_index(symbol)?)?;
-            variable_addresses.get(*index).copied()
-        };
-        llvm_zluda::link(&self.object, address_of).map_err(Error::compiler)
     }
 }

@@ -1,9 +1,11 @@
 //! From what a program hands the driver to code objects, one kernel at a time.
 //!
 //! [`Module::load`] reads an [`Image`] and checks its PTX. [`Module::compile`] compiles a kernel when
-//! it is first needed, and [`CompiledKernel::link`] binds it to the addresses of the module's
+//! it is first needed, or finds it in the [`cache`], and [`CompiledKernel::link`] binds it to the addresses of the module's
 //! variables. A [`Linker`] makes one image of many. This crate knows neither HIP nor contexts.
 
+pub mod cache;
+mod compiled;
 mod error;
 pub mod image;
 mod kernel;
@@ -13,11 +15,12 @@ mod offline;
 mod source;
 mod variable;
 
+pub use compiled::CompiledKernel;
 pub use error::{Error, ErrorKind};
 pub use image::Image;
-pub use kernel::{CompiledKernel, Kernel, Param};
+pub use kernel::{Kernel, Param};
 pub use linker::{Linked, Linker};
-pub use module::Module;
+pub use module::{LoadOptions, Module};
 pub use offline::{Emit, Request, pass_names};
 pub use ptx::ir::MAX_PARAM_BYTES;
 pub use ptx::runtime;

@@ -7,6 +7,7 @@
 mod support;
 
 mod batch_copy;
+mod cache;
 mod context;
 mod context_events;
 mod cooperative;

@@ -1,6 +1,6 @@
 //! What loading a module and a library have in common: the image.
 
-use zluda_jit::{Image, Module};
+use zluda_jit::Image;
 
 use super::prelude::*;
 use crate::objects::program::Program;
@@ -12,7 +12,7 @@ use crate::os;
 pub unsafe fn load_from_memory(image: *const c_void) -> Result<Arc<Program>> {
     require(!image.is_null(), "the image is null")?;
     // SAFETY: The caller vouches for the image, and a program copies what it needs.
-    Program::new(Module::load(&unsafe { Image::from_address(image) })?)
+    Program::load(&unsafe { Image::from_address(image) }, None)
 }
 
 pub fn load_from_file(name: &CStr) -> Result<Arc<Program>> {
@@ -22,5 +22,5 @@ pub fn load_from_file(name: &CStr) -> Result<Arc<Program>> {
         source,
     })?;
     let image = Image::from_bytes(&bytes);
-    Program::new(Module::load_named(&image, &path.to_string_lossy())?)
+    Program::load(&image, Some(&path.to_string_lossy()))
 }

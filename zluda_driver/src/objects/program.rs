@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
-use zluda_jit::CompiledKernel;
+use zluda_jit::{CompiledKernel, Image, LoadOptions};
 
 use super::device::Device;
 use super::driver::Driver;
@@ -34,8 +34,16 @@ struct KernelOnDevice {
 }
 
 impl Program {
-    pub fn new(jit: zluda_jit::Module) -> Result<Arc<Self>> {
-        let devices = &Driver::get()?.devices;
+    /// `file` is where the image was read from, for messages.
+    pub fn load(image: &Image, file: Option<&str>) -> Result<Arc<Self>> {
+        let Driver {
+            settings, devices, ..
+        } = Driver::get()?;
+        let options = LoadOptions {
+            name: file.unwrap_or(LoadOptions::default().name),
+            cache: settings.cache.as_ref(),
+        };
+        let jit = zluda_jit::Module::load_with(image, options)?;
         let entry = |kernel: &zluda_jit::Kernel| KernelEntry {
             // An identifier has no NUL.
             name: CString::new(&*kernel.name).unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! The `zluda` command. `docs/commands.md` is its manual.
 
+mod cache;
 mod check;
 mod compile;
 mod info;
@@ -26,6 +27,9 @@ enum Command {
     Compile(compile::Arguments),
     /// Say which kernels compile, and why the others do not
     Check(check::Arguments),
+    /// Show or empty the cache of compiled kernels
+    #[command(subcommand)]
+    Cache(cache::Action),
     /// Show versions, supported GPUs, the driver library and its devices
     Info,
 }
@@ -35,6 +39,7 @@ fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Compile(arguments) => compile::run(&arguments, out).map(|()| ExitCode::SUCCESS),
         Command::Check(arguments) => check::run(&arguments, out),
+        Command::Cache(action) => cache::run(action, out).map(|()| ExitCode::SUCCESS),
         Command::Info => info::run(out).map(|()| ExitCode::SUCCESS),
     };
     result.unwrap_or_else(|error| {

@@ -1,5 +1,6 @@
 //! Black-box tests of the `zluda` command.
 
+mod cache;
 mod check;
 mod compile;
 mod info;

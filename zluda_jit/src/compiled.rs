@@ -1,0 +1,122 @@
+//! Kernels as they are compiled, and the form in which the cache holds them.
+
+use std::ffi::{CStr, CString};
+
+use llvm_zluda::KernelResources;
+use ptx::{
+    ir,
+    runtime::{self, Services},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, variable::VariableIndices};
+
+/// A kernel's machine code, not yet bound to any context's variables.
+#[derive(Debug)]
+pub struct CompiledKernel {
+    symbol: CString,
+    object: Vec<u8>,
+    resources: KernelResources,
+    needs: Needs,
+}
+
+/// What a kernel must be given beside the program's arguments.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Needs {
+    /// Those that the kernel reaches.
+    variables: VariableIndices,
+    /// The fields of [`Services`], in order.
+    services: Option<[bool; 3]>,
+    grid_workspace: bool,
+}
+
+impl Needs {
+    /// For one kernel's unit, after its passes.
+    pub fn of(unit: &ir::Module, owned: &VariableIndices) -> Self {
+        let variables = unit.variables.iter().map(|(id, _)| id.index());
+        let mut kernels = unit
+            .functions
+            .iter()
+            .filter_map(|(_, function)| function.kernel.as_ref());
+        Self {
+            variables: variables
+                .filter_map(|id| Some((id, *owned.get(&id)?)))
+                .collect(),
+            services: Services::used_by(unit).map(
+                |Services {
+                     assertions,
+                     output,
+                     heap,
+                 }| [assertions, output, heap],
+            ),
+            grid_workspace: kernels.any(|kernel| kernel.takes_grid_workspace),
+        }
+    }
+}
+
+impl CompiledKernel {
+    pub(crate) fn new(name: &str, object: Vec<u8>, needs: Needs) -> Result<Self, Error> {
+        let kernels = llvm_zluda::kernel_resources(&object).map_err(Error::compiler)?;
+        let resources = kernels.into_iter().find(|kernel| kernel.name == name);
+        Ok(Self {
+            symbol: CString::new(name).map_err(Error::compiler)?,
+            resources: resources
+                .ok_or_else(|| Error::compiler(format!("LLVM left out `{name}`")))?,
+            object,
+            needs,
+        })
+    }
+
+    /// The needs in MessagePack, and then the object.
+    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let mut bytes = rmp_serde::to_vec(&self.needs).map_err(Error::compiler)?;
+        bytes.extend(&self.object);
+        Ok(bytes)
+    }
+
+    pub(crate) fn from_bytes(name: &str, mut bytes: &[u8]) -> Option<Self> {
+        let needs = rmp_serde::from_read(&mut bytes).ok()?;
+        Self::new(name, bytes.to_vec(), needs).ok()
+    }
+
+    /// The kernel's name in the code object.
+    pub fn symbol(&self) -> &CStr {
+        &self.symbol
+    }
+
+    pub fn resources(&self) -> &KernelResources {
+        &self.resources
+    }
+
+    /// What the kernel uses of a [`runtime::Block`], if it needs one.
+    pub fn services(&self) -> Option<Services> {
+        let [assertions, output, heap] = self.needs.services?;
+        Some(Services {
+            assertions,
+            output,
+            heap,
+        })
+    }
+
+    /// Whether the kernel takes one more argument: the address of a cooperative launch's workspace.
+    pub fn takes_grid_workspace(&self) -> bool {
+        self.needs.grid_workspace
+    }
+
+    /// Makes a code object that HIP can load. The addresses are those of
+    /// [`Module::variables`](crate::Module::variables), in order, and that of the block that
+    /// [`Self::services`] asks for.
+    pub fn link(&self, variable_addresses: &[u64], block: Option<u64>) -> Result<Vec<u8>, Error> {
+        let address_of = |symbol: &str| {
+            if symbol == runtime::SYMBOL {
+                return block;
+            }
+            let index = self
+                .needs
+                .variables
+                .get(&ptx::emit::variable_index(symbol)?)?;
+            variable_addresses.get(*index).copied()
+        };
+        llvm_zluda::link(&self.object, address_of).map_err(Error::compiler)
+    }
+}
