@@ -36,12 +36,17 @@ JOIN:
 
 const THREADS: u32 = 512;
 
-fn launch(function: &Function, blocks: u32, results: &Buffer, stream: CUstream) -> CUresult {
+fn launch(
+    function: &Function,
+    [blocks, shared]: [u32; 2],
+    results: &Buffer,
+    stream: CUstream,
+) -> CUresult {
     let (mut address, mut odd) = (results.address, 0_u8);
     let mut arguments = [(&raw mut address).cast(), (&raw mut odd).cast()];
     let (function, arguments) = (function.0, arguments.as_mut_ptr());
     code!(cuLaunchCooperativeKernel(
-        function, blocks, 1, 1, THREADS, 1, 1, 0, stream, arguments
+        function, blocks, 1, 1, THREADS, 1, 1, shared, stream, arguments
     ))
 }
 
@@ -53,31 +58,29 @@ fn as_many_blocks_as_the_occupancy_says_run_at_once_and_no_more() -> Result {
         .function("rendezvous")?;
     if attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) == 0 {
         assert_eq!(
-            launch(&function, 1, &context.upload(&[0_u32; 4])?, null_mut()),
+            launch(&function, [1, 0], &context.upload(&[0_u32; 4])?, null_mut()),
             CUDA_ERROR_NOT_SUPPORTED
         );
         return Ok(());
     }
-    let each = get!(|blocks| cuOccupancyMaxActiveBlocksPerMultiprocessor(
-        blocks,
-        function.0,
-        THREADS as i32,
-        0
-    ));
-    let blocks = (each * attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) as u32;
-    let results = context.upload(&vec![[0_u32; 2]; 1 + blocks as usize])?;
-    assert_eq!(
-        launch(&function, blocks + 1, &results, null_mut()),
-        CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE
-    );
-    assert_eq!(
-        launch(&function, blocks, &results, null_mut()),
-        CUDA_SUCCESS
-    );
-    assert_eq!(
-        results.download::<[u32; 2]>()?[1..],
-        vec![[blocks, 1]; blocks as usize]
-    );
+    // Threads bound the first, and shared memory the second.
+    for shared in [0, 30_000] {
+        let each = get!(|blocks| cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            blocks,
+            function.0,
+            THREADS as i32,
+            shared as usize
+        ));
+        let blocks = (each * attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)) as u32;
+        let results = context.upload(&vec![[0_u32; 2]; 1 + blocks as usize])?;
+        let run = |blocks| launch(&function, [blocks, shared], &results, null_mut());
+        assert_eq!(run(blocks + 1), CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+        assert_eq!(run(blocks), CUDA_SUCCESS);
+        assert_eq!(
+            results.download::<[u32; 2]>()?[1..],
+            vec![[blocks, 1]; blocks as usize]
+        );
+    }
     Ok(())
 }
 
@@ -104,7 +107,7 @@ fn destroying_a_stream_after_a_cooperative_launch_waits_for_no_other() {
             0 => CUDA_ERROR_NOT_SUPPORTED,
             _ => CUDA_SUCCESS,
         };
-        assert_eq!(launch(&function, 1, &results, used), expected);
+        assert_eq!(launch(&function, [1, 0], &results, used), expected);
         context.synchronize()?;
         let _gate = gate(stream(CU_STREAM_NON_BLOCKING));
         code!(cuStreamDestroy_v2(used)).check()

@@ -1,4 +1,7 @@
 //! How many blocks of a kernel a multiprocessor holds at once.
+//!
+//! Programs size a cooperative launch by this number, and HIP refuses one above its own, lower
+//! estimate. So that is the answer for a kernel that synchronises its grid.
 
 use super::device::WARP_SIZE;
 use super::profile::Profile;
@@ -15,17 +18,36 @@ impl Profile<'_> {
         }
         let target = self.device.target;
         let limits = &target.multiprocessor;
-
-        let vgprs = self.compiled.resources().vgprs.max(1);
-        let waves_per_simd = (limits.vgprs_per_simd / vgprs.next_multiple_of(limits.vgpr_granule))
-            .min(limits.waves_per_simd);
-        let by_waves = waves_per_simd * limits.simds / threads.div_ceil(target.wave_size);
+        let by_waves = self.waves_per_simd() * limits.simds / threads.div_ceil(target.wave_size);
 
         let shared_bytes = self.static_shared_bytes() + dynamic_shared_bytes as u32;
-        let by_shared = limits.lds_bytes.checked_div(shared_bytes);
+        let by_shared = self.shared_bytes_to_divide().checked_div(shared_bytes);
         Ok(by_waves
             .min(by_shared.unwrap_or(u32::MAX))
             .min(limits.workgroups))
+    }
+
+    fn waves_per_simd(&self) -> u32 {
+        let (target, resources) = (self.device.target, self.compiled.resources());
+        let limits = &target.multiprocessor;
+        let vgprs = resources.vgprs.max(1).next_multiple_of(limits.vgpr_granule);
+        let waves = (limits.vgprs_per_simd / vgprs).min(limits.waves_per_simd);
+        if !self.compiled.takes_grid_workspace() {
+            return waves;
+        }
+        // HIP's limits. Before RDNA, which has 32 lanes, waves also share 800 scalar registers.
+        waves.min(match target.wave_size {
+            32 => 16,
+            _ => (800 / resources.sgprs.max(1).next_multiple_of(16)).min(8),
+        })
+    }
+
+    /// HIP counts only what one block can have, which on RDNA is half.
+    fn shared_bytes_to_divide(&self) -> u32 {
+        match self.compiled.takes_grid_workspace() {
+            true => self.device.target.lds_bytes,
+            false => self.device.target.multiprocessor.lds_bytes,
+        }
     }
 
     /// The largest block size, up to `limit`, that keeps most threads resident, after the number of
@@ -52,7 +74,7 @@ impl Profile<'_> {
     pub fn dynamic_shared_bytes_for(&self, blocks: u32, threads: u32) -> Result<usize> {
         let possible = 1..=self.resident_blocks(threads, 0)?;
         require(possible.contains(&blocks), "that many blocks never fit")?;
-        let share = self.device.target.multiprocessor.lds_bytes / blocks;
+        let share = self.shared_bytes_to_divide() / blocks;
         let spare = share - self.static_shared_bytes();
         Ok(spare.min(self.max_dynamic_shared_bytes()) as usize)
     }
