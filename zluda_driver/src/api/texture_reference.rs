@@ -43,6 +43,7 @@ pub fn cuTexRefDestroy(_: &Driver, reference: Arc<Reference>) -> Result {
 }
 
 fn bind(reference: &Reference, resource: Resource, element: Element) -> Result {
+    resource.require_usable_on(reference.context.get()?.device)?;
     resource.texels(None)?;
     reference.update(|settings| {
         (settings.resource, settings.element) = (Some(resource), element);

@@ -188,6 +188,21 @@ mod zluda {
     }
 
     #[test]
+    fn another_devices_array_is_refused() {
+        on_two_devices(|[_, second]| {
+            let flags = CUDA_ARRAY3D_SURFACE_LDST;
+            let far = within(second, || array([1, 0, 0], WORD, flags, &[0_u32]));
+            let reference = get!(|reference| cuTexRefCreate(reference));
+            let codes = code!([
+                cuTexObjectCreate(&mut 0, &of_array(far), &nearest(0), null()),
+                cuSurfObjectCreate(&mut 0, &of_array(far)),
+                cuTexRefSetArray(reference, far, CU_TRSA_OVERRIDE_FORMAT),
+            ]);
+            assert_eq!(codes, [CUDA_ERROR_INVALID_VALUE; 3]);
+        });
+    }
+
+    #[test]
     fn a_kernel_in_flight_keeps_the_texture_that_it_was_given() -> Result {
         let context = Context::new()?;
         let probe = Probe::new(

@@ -9,6 +9,7 @@ use super::format::Element;
 use super::shape::Kind;
 use crate::error::{Error, Result, require};
 use crate::objects::context::Context;
+use crate::objects::device::Device;
 use crate::objects::handle::{Handle, Object, object};
 use crate::objects::memory::{Allocation, Owner};
 use crate::objects::transfer::{Extent, Region};
@@ -72,8 +73,12 @@ impl Array {
         if self.is_level {
             return Err(Error::InvalidHandle("the array is a level of a mipmap"));
         }
-        self.allocation.device.hip.drain()?;
+        self.device().hip.drain()?;
         self.handle.remove().map(drop)
+    }
+
+    pub(super) fn device(&self) -> &'static Device {
+        self.allocation.device
     }
 
     pub fn element(&self) -> Element {
@@ -177,7 +182,7 @@ impl Mipmap {
     }
 
     pub fn destroy(&self) -> Result {
-        self.levels[0].allocation.device.hip.drain()?;
+        self.levels[0].device().hip.drain()?;
         self.handle.remove()?;
         retire(&self.levels);
         Ok(())

@@ -9,7 +9,7 @@ use super::array::{Array, Mipmap};
 use super::format::{Element, viewed};
 use super::shape::{MAX_LINEAR_WIDTH, MAX_PITCHED, PITCH_ALIGNMENT};
 use crate::error::{Error, Result, require};
-use crate::objects::device::ALIGNMENT;
+use crate::objects::device::{ALIGNMENT, Device};
 use crate::objects::handle::Handle;
 use crate::objects::memory::Pointer;
 
@@ -121,6 +121,15 @@ impl Resource {
                 Pointer::find(address).is_some()
             }
         }
+    }
+
+    /// No device has access to another's arrays, as the peer attributes say.
+    pub fn require_usable_on(self, device: &Device) -> Result {
+        let is_local = |array: &Arc<Array>| array.device().index == device.index;
+        require(
+            self.arrays()?.iter().all(is_local),
+            "the array is on another device",
+        )
     }
 
     /// Linear memory has none.

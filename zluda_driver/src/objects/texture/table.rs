@@ -58,6 +58,7 @@ const NO_SUCH_OBJECT: Error = Error::InvalidValue("no such texture or surface in
 
 impl Table {
     pub fn create(&self, device: &Device, definition: Definition) -> Result<u64> {
+        definition.resource.require_usable_on(device)?;
         let descriptor = definition.descriptor()?;
         let address = self.claim(device)?;
         // SAFETY: The address is that of a slot.
