@@ -26,7 +26,7 @@ impl Variable {
         let owner = Owner {
             device,
             context: context.map(|context| context.handle),
-            is_variable: true,
+            is_internal: true,
         };
         let size = usize::try_from(declaration.size).map_err(|_| Error::OutOfMemory)?;
         let alignment = (declaration.align as usize).max(ALIGNMENT);

@@ -60,7 +60,7 @@ impl GraphBlock {
         let owner = Owner {
             device,
             context: None,
-            is_variable: false,
+            is_internal: false,
         };
         device.with_usage(|usage| {
             usage.current += size;

@@ -20,7 +20,7 @@ struct Import {
 
 impl Allocation {
     pub fn can_be_exported(&self) -> bool {
-        self.kind == MemoryKind::Device && !self.is_variable && matches!(self.source, Source::Plain)
+        self.kind == MemoryKind::Device && !self.is_internal && matches!(self.source, Source::Plain)
     }
 }
 

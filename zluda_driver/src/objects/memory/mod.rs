@@ -62,8 +62,8 @@ pub struct Allocation {
     pub device: &'static Device,
     /// None for what outlives every context: managed variables, mappings, and pools' and graphs' memory.
     pub context: Option<Handle<Context>>,
-    /// Whether a module owns the memory, so that the program may not free it.
-    pub is_variable: bool,
+    /// Whether the memory is a variable's, an array's or our own, which the program may not free.
+    pub is_internal: bool,
     sync_memops: AtomicBool,
     advice: Mutex<Advice>,
     // Before `source`, which may own what the memory is made of.
@@ -92,7 +92,7 @@ pub struct Pointer {
 pub struct Owner {
     pub device: &'static Device,
     pub context: Option<Handle<Context>>,
-    pub is_variable: bool,
+    pub is_internal: bool,
 }
 
 impl From<&Context> for Owner {
@@ -100,7 +100,7 @@ impl From<&Context> for Owner {
         Self {
             device: context.device,
             context: Some(context.handle),
-            is_variable: false,
+            is_internal: false,
         }
     }
 }
@@ -162,7 +162,7 @@ impl Allocation {
             address: memory.address(),
             device: owner.device,
             context: owner.context,
-            is_variable: owner.is_variable,
+            is_internal: owner.is_variable,
             sync_memops: AtomicBool::new(false),
             advice: Mutex::default(),
             memory,
@@ -194,7 +194,7 @@ impl Allocation {
         let allocation = Pointer::find(address).map(|pointer| pointer.allocation);
         allocation.filter(|found| {
             found.address() == address
-                && !found.is_variable
+                && !found.is_internal
                 && matches!(found.source, Source::Plain)
         })
     }

@@ -13,7 +13,7 @@ impl Scratch {
         let owner = Owner {
             device,
             context: None,
-            is_variable: true,
+            is_internal: true,
         };
         Allocation::on_device(owner, size).map(Self)
     }

@@ -163,7 +163,7 @@ pub fn map(start: u64, size: usize, physical: Arc<Physical>) -> Result {
     let owner = Owner {
         device: physical.device,
         context: None,
-        is_variable: false,
+        is_internal: false,
     };
     let mapping = Mapping {
         physical,

@@ -54,7 +54,7 @@ impl Array {
         let format = element(&shape).parse()?;
         let texels: usize = extent(&shape).iter().product();
         let owner = Owner {
-            is_variable: true,
+            is_internal: true,
             ..context.into()
         };
         let allocation = Allocation::on_device(owner, texels * format.bytes() as usize)?;

@@ -187,7 +187,7 @@ impl Pool {
         Owner {
             device: self.device,
             context: None,
-            is_variable: false,
+            is_internal: false,
         }
     }
 
