@@ -5,9 +5,9 @@
 //! ```
 //!
 //! A whole program is lowered once, and goes through [`passes::prepare_program`]. To compile a
-//! kernel, take
-//! [`ir::Module::with_kernels`], run a [`passes::Pipeline`] on it and emit the result. This crate
-//! does no I/O and knows neither HIP nor the driver API.
+//! kernel, take [`ir::Module::with_kernels`], run a [`passes::Pipeline`] on it and emit the result.
+//! An [`Outline`] gives the same from a program whose bodies have not been read. This crate does no
+//! I/O and knows neither HIP nor the driver API.
 
 pub mod emit;
 mod error;
@@ -19,5 +19,5 @@ pub mod texture;
 mod undefined;
 
 pub use error::{Error, Result};
-pub use lower::lower;
+pub use lower::{Outline, lower};
 pub use undefined::undefined_symbols;

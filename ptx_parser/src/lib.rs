@@ -36,6 +36,12 @@ pub struct Arena(
     Mutex<bumpalo::Bump>,
 );
 
+impl Arena {
+    fn memory(&mut self) -> &bumpalo::Bump {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// A syntax tree and the errors met on the way. The tree lacks the parts that had errors.
 #[derive(Debug)]
 pub struct Parse<'a> {
@@ -59,9 +65,27 @@ impl<'a> Parse<'a> {
 /// Comments and strings can be in any encoding that extends ASCII. A UTF-8 byte order mark and
 /// trailing NULs are skipped. Spans are offsets into `source` as it is given.
 pub fn parse<'a>(source: &'a [u8], arena: &'a mut Arena) -> Parse<'a> {
-    let arena = arena.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+    parse_unit(source, arena.memory(), false)
+}
+
+/// As [`parse`], but skips debug sections, and each body that declares nothing for the module.
+/// Errors in what is skipped are not found.
+pub fn parse_outline<'a>(source: &'a [u8], arena: &'a mut Arena) -> Parse<'a> {
+    parse_unit(source, arena.memory(), true)
+}
+
+/// Parses the text at a skipped function's span. Spans are offsets into that text.
+pub fn parse_function<'a>(
+    source: &'a [u8],
+    arena: &'a mut Arena,
+) -> Result<&'a ast::Function<'a>, Diagnostic> {
+    let arena = arena.memory();
+    parser::parse_function(Source::new(source, arena)?, arena)
+}
+
+fn parse_unit<'a>(source: &'a [u8], arena: &'a bumpalo::Bump, is_outline: bool) -> Parse<'a> {
     match Source::new(source, arena) {
-        Ok(source) => parser::parse(source, arena),
+        Ok(source) => parser::parse(source, arena, is_outline),
         Err(error) => Parse {
             module: ast::Module::default(),
             errors: vec![error],

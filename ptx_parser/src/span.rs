@@ -19,6 +19,11 @@ impl Span {
         Self::new(self.start, last.end)
     }
 
+    /// The same place, in a text that has `offset` more bytes before it.
+    pub const fn moved_by(self, offset: u32) -> Self {
+        Self::new(self.start + offset, self.end + offset)
+    }
+
     pub const fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -21,4 +21,5 @@ mod launch_log;
 mod logging;
 mod objects;
 mod os;
+mod progress;
 mod settings;

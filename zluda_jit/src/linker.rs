@@ -70,7 +70,8 @@ impl Linker {
 
     /// Links what has been added so far.
     pub fn complete(&self) -> Result<Linked, Error> {
-        let (sources, module) = Sources::link(self.needed().into_iter().cloned().map(Ok))?;
+        // No code is made of this module, so its identity does not matter.
+        let (sources, module) = Sources::link(self.needed().into_iter().cloned().map(Ok), 0)?;
         let undefined = ptx::undefined_symbols(&module).map_err(|error| sources.locate(error))?;
         if !undefined.is_empty() {
             let mut message = sources.invalid(&undefined).to_string();
@@ -120,7 +121,7 @@ fn lower(image: &Image, name: &str) -> Result<Vec<Lowered>, Error> {
         false => format!("<ptx of {name}>"),
     };
     let sources = Source::of_image(image, &label).map_err(|error| error.about(name))?;
-    sources.into_iter().map(Source::lower).collect()
+    sources.iter().map(Source::lower).collect()
 }
 
 fn symbols(unit: &Lowered) -> impl Iterator<Item = &LinkSymbol> {

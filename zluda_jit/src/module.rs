@@ -1,6 +1,9 @@
 //! A loaded module: checked PTX, and the kernels compiled from it so far.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use llvm_zluda::{CompileError, OptLevel, Output, Target};
 use parking_lot::Mutex;
@@ -9,29 +12,24 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     CompiledKernel, Error, Image, Kernel, Variable,
-    cache::{Cache, Key},
+    cache::{Cache, CacheError, Key},
     compiled::Needs,
-    source::{Source, Sources},
+    load::{self, LoadOptions},
+    program::Program,
+    source::Source,
     variable::{self, VariableIndices},
 };
 
+const LEVEL: OptLevel = OptLevel::Full;
+
 type Compilation = OnceLock<Result<Arc<CompiledKernel>, Error>>;
 
-/// How to load a module.
-#[derive(Debug, Clone, Copy)]
-pub struct LoadOptions<'a> {
-    /// What messages call the PTX, unless the image names its source.
-    pub name: &'a str,
-    pub cache: Option<&'a Cache>,
-}
-
-impl Default for LoadOptions<'_> {
-    fn default() -> Self {
-        Self {
-            name: "<ptx>",
-            cache: None,
-        }
-    }
+/// How a kernel stands with the cache. A path is that of its entry, until that is evicted.
+#[derive(Debug)]
+pub enum Precompiled {
+    Found(PathBuf),
+    Stored(PathBuf),
+    NotStored(CacheError),
 }
 
 #[derive(Debug)]
@@ -39,11 +37,10 @@ pub struct Module {
     /// A hash of the PTX.
     key: Key,
     cache: Option<Cache>,
-    pub(crate) sources: Sources,
-    pub(crate) ir: ir::Module,
+    program: Program,
+    ptx_target: u32,
     kernels: Vec<Kernel>,
     variables: Vec<Variable>,
-    variable_indices: VariableIndices,
     compilations: Mutex<FxHashMap<(usize, &'static Target), Arc<Compilation>>>,
 }
 
@@ -67,23 +64,30 @@ impl Module {
     pub fn load_with(image: &Image, options: LoadOptions) -> Result<Self, Error> {
         let units = Source::of_image(image, options.name)?;
         let key = Key::of(units.iter().map(|unit| &*unit.text));
-        let (sources, ir) = Sources::link(units.into_iter().map(Source::lower))?;
-        let (variables, variable_indices) = variable::describe(&ir);
+        let (program, declared) = load::read(&units, key, options)?;
         Ok(Self {
             key,
             cache: options.cache.cloned(),
-            sources,
-            kernels: ir.functions.iter().filter_map(Kernel::describe).collect(),
-            variables,
-            variable_indices,
+            program,
+            ptx_target: declared.target,
+            kernels: declared
+                .functions
+                .iter()
+                .filter_map(Kernel::describe)
+                .collect(),
+            variables: variable::describe(&declared),
             compilations: Mutex::default(),
-            ir,
         })
     }
 
     /// 80 for `.target sm_80`.
     pub fn ptx_target(&self) -> u32 {
-        self.ir.target
+        self.ptx_target
+    }
+
+    /// Whether the load left the bodies unread.
+    pub fn is_outlined(&self) -> bool {
+        self.program.is_outlined()
     }
 
     pub fn kernels(&self) -> &[Kernel] {
@@ -109,42 +113,51 @@ impl Module {
             .entry((kernel, target))
             .or_default()
             .clone();
-        let obtain = || self.fetch_or_build(declared, target).map(Arc::new);
+        let obtain = || match &self.cache {
+            Some(cache) => Ok(Arc::new(self.fetch_or_build(declared, target, cache)?.0)),
+            None => self.build(declared, target).map(Arc::new),
+        };
         compilation.get_or_init(obtain).clone()
+    }
+
+    /// Sees to it that `cache` has a kernel, and keeps nothing in memory.
+    pub fn precompile(
+        &self,
+        kernel: usize,
+        target: &'static Target,
+        cache: &Cache,
+    ) -> Result<Precompiled, Error> {
+        Ok(self.fetch_or_build(self.kernel(kernel)?, target, cache)?.1)
     }
 
     fn fetch_or_build(
         &self,
         kernel: &Kernel,
         target: &'static Target,
-    ) -> Result<CompiledKernel, Error> {
-        let (name, level) = (&kernel.name, OptLevel::Full);
-        let Some(cache) = &self.cache else {
-            return self.build(kernel, target, level);
-        };
-        let key = self.key.compiled_to((name, target, level));
-        if let Some(found) = cache
+        cache: &Cache,
+    ) -> Result<(CompiledKernel, Precompiled), Error> {
+        let name = &kernel.name;
+        let key = self.key.compiled_to((name, target, LEVEL));
+        let found = cache
             .get(key)
-            .and_then(|bytes| CompiledKernel::from_bytes(name, &bytes))
-        {
+            .and_then(|bytes| CompiledKernel::from_bytes(name, &bytes));
+        if let Some(found) = found {
             log::debug!("found the kernel {name} in the cache");
-            return Ok(found);
+            return Ok((found, Precompiled::Found(cache.path_of(key))));
         }
-        let built = self.build(kernel, target, level)?;
-        let _ = cache.put(key, &built.to_bytes()?);
-        Ok(built)
+        let built = self.build(kernel, target)?;
+        let outcome = match cache.put(key, &built.to_bytes()?) {
+            Ok(()) => Precompiled::Stored(cache.path_of(key)),
+            Err(error) => Precompiled::NotStored(error),
+        };
+        Ok((built, outcome))
     }
 
-    fn build(
-        &self,
-        kernel: &Kernel,
-        target: &'static Target,
-        level: OptLevel,
-    ) -> Result<CompiledKernel, Error> {
+    fn build(&self, kernel: &Kernel, target: &'static Target) -> Result<CompiledKernel, Error> {
         log::debug!("compiling the kernel {}", kernel.name);
-        let unit = self.prepare(&[kernel.id], &Pipeline::new(level))?;
-        let needs = Needs::of(&unit, &self.variable_indices);
-        let object = self.generate(unit, Storage::Driver, target, level, Output::Object)?;
+        let (unit, variables) = self.prepare(&[kernel.id], &Pipeline::new(LEVEL))?;
+        let needs = Needs::of(&unit, variables);
+        let object = self.generate(unit, Storage::Driver, target, LEVEL, Output::Object)?;
         CompiledKernel::new(&kernel.name, object, needs)
     }
 
@@ -158,12 +171,12 @@ impl Module {
         &self,
         kernels: &[ir::FunctionId],
         pipeline: &Pipeline,
-    ) -> Result<ir::Module, Error> {
-        let mut unit = self.ir.with_kernels(kernels);
+    ) -> Result<(ir::Module, &VariableIndices), Error> {
+        let (mut unit, variables) = self.program.unit(kernels)?;
         pipeline
             .run(&mut unit)
-            .map_err(|error| self.sources.locate(error))?;
-        Ok(unit)
+            .map_err(|error| self.program.sources.locate(error))?;
+        Ok((unit, variables))
     }
 
     pub(crate) fn generate(
@@ -178,7 +191,7 @@ impl Module {
             ptx::emit::emit(&unit, storage, context, module)
         });
         generated.map_err(|error| match error {
-            CompileError::Build(error) => self.sources.locate(error),
+            CompileError::Build(error) => self.program.sources.locate(error),
             CompileError::Llvm(error) => Error::compiler(error),
         })
     }

@@ -59,7 +59,7 @@ impl Module {
             pipeline = pipeline.through(name).ok_or_else(unknown)?;
         }
 
-        let unit = self.prepare(&kernels, &pipeline)?;
+        let (unit, _) = self.prepare(&kernels, &pipeline)?;
         let generate =
             |unit, output| self.generate(unit, Storage::CodeObject, target, level, output);
         match emit {

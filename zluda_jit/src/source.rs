@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ptx::ir;
-use ptx_parser::{Diagnostic, Span};
+use ptx_parser::{Arena, Diagnostic, Parse, Span};
 
 use crate::{Error, ErrorKind, Image};
 
@@ -25,7 +25,7 @@ pub(crate) struct Lowered {
 
 impl Source {
     /// Units that the image does not name are called `name`, with a number if it has several.
-    pub fn of_image(image: &Image, name: &str) -> Result<Vec<Self>, Error> {
+    pub fn of_image(image: &Image, name: &str) -> Result<Vec<Arc<Self>>, Error> {
         let units = image.ptx()?;
         let is_only_one = units.len() == 1;
         let sources = units.into_iter().zip(1..).map(|(unit, number)| Self {
@@ -35,17 +35,28 @@ impl Source {
             }),
             text: unit.text.into_owned(),
         });
-        Ok(sources.collect())
+        Ok(sources.map(Arc::new).collect())
     }
 
-    pub fn lower(self) -> Result<Lowered, Error> {
+    pub fn lower(self: &Arc<Self>) -> Result<Lowered, Error> {
+        self.lower_with(ptx_parser::parse)
+    }
+
+    pub fn lower_outline(self: &Arc<Self>) -> Result<Lowered, Error> {
+        self.lower_with(ptx_parser::parse_outline)
+    }
+
+    fn lower_with(
+        self: &Arc<Self>,
+        parse: for<'a> fn(&'a [u8], &'a mut Arena) -> Parse<'a>,
+    ) -> Result<Lowered, Error> {
         let render = |diagnostic: &Diagnostic| diagnostic.render(&self.name, &self.text);
-        let mut arena = ptx_parser::Arena::default();
-        let parsed = ptx_parser::parse(&self.text, &mut arena).into_result();
+        let mut arena = Arena::default();
+        let parsed = parse(&self.text, &mut arena).into_result();
         let unit = parsed.map_err(|errors| invalid(&errors, render))?;
         Ok(Lowered {
             ir: ptx::lower(&unit).map_err(|error| located(error, render))?,
-            source: Arc::new(self),
+            source: self.clone(),
         })
     }
 }
@@ -58,6 +69,17 @@ impl Sources {
     /// Makes one module of the units, and runs the passes that link it.
     pub fn link(
         units: impl Iterator<Item = Result<Lowered, Error>>,
+        identity: u64,
+    ) -> Result<(Self, ir::Module), Error> {
+        let (sources, mut module) = Self::join(units, identity)?;
+        ptx::passes::prepare_program(&mut module).map_err(|error| sources.locate(error))?;
+        Ok((sources, module))
+    }
+
+    /// Makes one module of the units, in which they stay apart.
+    pub fn join(
+        units: impl Iterator<Item = Result<Lowered, Error>>,
+        identity: u64,
     ) -> Result<(Self, ir::Module), Error> {
         let (mut sources, mut module) = (Self::default(), ir::Module::default());
         let mut start = 0;
@@ -72,12 +94,18 @@ impl Sources {
             sources.0.push((start, source));
             start = end;
         }
-        ptx::passes::prepare_program(&mut module).map_err(|error| sources.locate(error))?;
+        module.identity = identity;
         Ok((sources, module))
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Source> {
-        self.0.iter().map(|(_, source)| &**source)
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.0.iter().map(|(_, source)| source)
+    }
+
+    pub fn text(&self, span: Span) -> &[u8] {
+        let found = self.find(span);
+        let text = found.and_then(|(source, span)| source.text.get(span.range()));
+        text.unwrap_or_default()
     }
 
     pub fn locate(&self, error: ptx::Error) -> Error {
@@ -89,12 +117,22 @@ impl Sources {
     }
 
     fn render(&self, Diagnostic { span, message }: &Diagnostic) -> String {
+        match self.find(*span) {
+            Some((source, span)) => {
+                Diagnostic::new(span, message).render(&source.name, &source.text)
+            }
+            None => message.clone(),
+        }
+    }
+
+    /// The unit that a span of the module lies in, and its place there.
+    fn find(&self, span: Span) -> Option<(&Source, Span)> {
         let later = self.0.partition_point(|&(start, _)| start <= span.start);
-        let Some((start, source)) = self.0[..later].last() else {
-            return message.clone();
-        };
-        let span = Span::new(span.start - start, span.end.saturating_sub(*start));
-        Diagnostic::new(span, message).render(&source.name, &source.text)
+        let (start, source) = self.0[..later].last()?;
+        Some((
+            source,
+            Span::new(span.start - start, span.end.saturating_sub(*start)),
+        ))
     }
 }
 

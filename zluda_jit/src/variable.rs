@@ -44,37 +44,42 @@ impl Variable {
 /// From a variable's index in the IR to its index among those that the driver owns.
 pub(crate) type VariableIndices = FxHashMap<usize, usize>;
 
-/// Lists the variables whose contents are known in full. No kernel that reaches another compiles.
-pub(crate) fn describe(module: &ir::Module) -> (Vec<Variable>, VariableIndices) {
+/// The variables whose contents are known in full. No kernel that reaches another compiles.
+fn owned(
+    module: &ir::Module,
+) -> impl Iterator<Item = (ir::VariableId, &ir::Variable, &ir::Initializer)> {
     let incomplete = incomplete(module);
-    let owned: Vec<_> = module
+    module
         .variables
         .iter()
-        .filter(|(id, variable)| variable.space != Space::Shared && !incomplete.contains(id))
+        .filter(move |(id, variable)| variable.space != Space::Shared && !incomplete.contains(id))
         .filter_map(|(id, variable)| match &variable.definition {
             Definition::Defined(initializer) => Some((id, variable, initializer)),
             _ => None,
         })
-        .collect();
-    let indices: VariableIndices = owned.iter().map(|(id, ..)| id.index()).zip(0..).collect();
+}
 
+pub(crate) fn indices(module: &ir::Module) -> VariableIndices {
+    owned(module).map(|(id, ..)| id.index()).zip(0..).collect()
+}
+
+pub(crate) fn describe(module: &ir::Module) -> Vec<Variable> {
+    let indices = indices(module);
     let resolve = |&place: &ir::AddressInit| AddressInit {
         place,
         target: indices[&place.target.index()],
     };
-    let variables = owned
-        .into_iter()
-        .map(|(_, variable, initializer)| Variable {
-            name: variable.name.clone(),
-            size: variable.layout.size,
-            align: variable.layout.align,
-            constant: variable.space == Space::Const,
-            managed: variable.managed,
-            reference: variable.reference,
-            bytes: initializer.bytes.clone(),
-            addresses: initializer.addresses.iter().map(resolve).collect(),
-        });
-    (variables.collect(), indices)
+    let variables = owned(module).map(|(_, variable, initializer)| Variable {
+        name: variable.name.clone(),
+        size: variable.layout.size,
+        align: variable.layout.align,
+        constant: variable.space == Space::Const,
+        managed: variable.managed,
+        reference: variable.reference,
+        bytes: initializer.bytes.clone(),
+        addresses: initializer.addresses.iter().map(resolve).collect(),
+    });
+    variables.collect()
 }
 
 /// The variables that have no definition, and those whose initializers lead to one of them.

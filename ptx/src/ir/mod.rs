@@ -17,6 +17,7 @@
 mod arena;
 mod builder;
 mod call_graph;
+mod deferred;
 mod function;
 mod module;
 mod op;
@@ -28,6 +29,7 @@ mod verify;
 
 pub use arena::{Arena, Id, SharedArena};
 pub(crate) use builder::Builder;
+pub use deferred::{Declaration, Deferred, Meaning};
 pub use function::*;
 pub use module::*;
 pub use op::*;

@@ -9,12 +9,16 @@ use crate::texture::Usage;
 pub struct Module {
     /// The architecture that the PTX was written for: 80 for `sm_80`.
     pub target: u32,
+    /// Tells this program from others, and is the same in every run: a hash of its text.
+    pub identity: u64,
     /// What the hardware does with f32 subnormals while this module's kernels run.
     pub f32_subnormals: Subnormals,
     pub variables: SharedArena<Variable>,
     pub functions: SharedArena<Function>,
     /// The translation units, until they are linked.
     pub units: Vec<super::Unit>,
+    /// For the units that have skipped bodies, until an [`Outline`](crate::Outline) takes it.
+    pub deferred: Vec<super::Deferred>,
 }
 
 impl Module {

@@ -27,6 +27,7 @@ impl Module {
             functions: self.functions.part(&functions),
             variables: self.variables.part(&variables),
             units: Vec::new(),
+            deferred: Vec::new(),
             ..*self
         }
     }

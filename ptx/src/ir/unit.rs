@@ -2,7 +2,7 @@
 
 use ptx_parser::Span;
 
-use super::{Definition, FunctionId, Module, Op, Operand, Symbol, VariableId};
+use super::{Definition, FunctionId, Meaning, Module, Op, Operand, Symbol, VariableId};
 
 /// What one translation unit offers to the others and needs from them.
 #[derive(Clone, Debug, Default)]
@@ -59,7 +59,7 @@ impl Module {
             Reference::Variable(id) => *id = VariableId::new(variables + id.index()),
         };
         unit.visit_references(renumber);
-        unit.visit_spans(|span| *span = Span::new(start + span.start, start + span.end));
+        unit.visit_spans(|span| *span = span.moved_by(start));
         for symbol in unit.units.iter_mut().flat_map(|it| &mut it.symbols) {
             renumber(match &mut symbol.item {
                 Item::Function(id) => Reference::Function(id),
@@ -72,10 +72,19 @@ impl Module {
         self.functions.append(unit.functions);
         self.variables.append(unit.variables);
         self.units.append(&mut unit.units);
+        self.deferred.append(&mut unit.deferred);
     }
 
-    /// Visits every use of a function or variable, in bodies and initializers.
+    /// Visits every use of a function or variable, in bodies and initializers. A skipped body
+    /// counts as a use of all that its unit declares.
     pub(crate) fn visit_references(&mut self, mut visit: impl FnMut(Reference)) {
+        for declaration in self.deferred.iter_mut().flat_map(|it| &mut it.declarations) {
+            match &mut declaration.meaning {
+                Meaning::Function(id) => visit(Reference::Function(id)),
+                Meaning::Variable { id, .. } => visit(Reference::Variable(id)),
+                Meaning::Unsupported(_) => {}
+            }
+        }
         for (_, variable) in self.variables.iter_mut() {
             if let Definition::Defined(initializer) = &mut variable.definition {
                 for address in &mut initializer.addresses {
@@ -102,6 +111,12 @@ impl Module {
     }
 
     fn visit_spans(&mut self, visit: impl Fn(&mut Span)) {
+        for deferred in &mut self.deferred {
+            let declarations = deferred.declarations.iter_mut().map(|it| &mut it.span);
+            declarations
+                .chain(&mut deferred.definitions)
+                .for_each(&visit);
+        }
         for symbol in self.units.iter_mut().flat_map(|unit| &mut unit.symbols) {
             visit(&mut symbol.span);
         }

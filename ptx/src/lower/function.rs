@@ -34,26 +34,33 @@ impl Prototype {
 impl<'a> ModuleLowering<'a> {
     pub(super) fn function(&mut self, function: &ast::Function<'a>) -> Result<()> {
         let id = self.declare_function(function)?;
-        let Some(statements) = function.body else {
+        if function.body.is_none() {
             return Ok(());
-        };
+        }
         let kernel = match function.kind {
             FunctionKind::Kernel => Some(kernel(&function.signature)?),
             FunctionKind::Function => None,
         };
+        let body = match function.is_skipped {
+            true => Body::default(),
+            false => self.body(function)?,
+        };
+        self.define_function(id, function.name, kernel, body)
+    }
 
+    pub(super) fn body(&mut self, function: &ast::Function<'a>) -> Result<Body> {
+        let is_kernel = function.kind == FunctionKind::Kernel;
         self.scopes.enter();
-        let mut lowering = BodyLowering::new(self, function.name.span, kernel.is_some());
-        if kernel.is_some() {
+        let mut lowering = BodyLowering::new(self, function.name.span, is_kernel);
+        if is_kernel {
             lowering.kernel_prologue(&function.signature)?;
         } else {
             lowering.function_prologue_and_epilogue(&function.signature)?;
         }
-        lowering.block(statements)?;
+        lowering.block(function.body.unwrap_or_default())?;
         let body = lowering.finish();
         self.scopes.leave();
-
-        self.define_function(id, function.name, kernel, body)
+        Ok(body)
     }
 
     fn declare_function(&mut self, function: &ast::Function<'a>) -> Result<FunctionId> {

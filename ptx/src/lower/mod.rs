@@ -12,6 +12,7 @@ mod instructions;
 mod linkage;
 mod modifiers;
 mod operands;
+mod outline;
 mod scope;
 mod special;
 #[cfg(test)]
@@ -22,6 +23,7 @@ mod vocabulary;
 use ptx_parser::ast;
 use rustc_hash::FxHashMap;
 
+pub use self::outline::Outline;
 use self::scope::Scopes;
 use crate::{
     Error, Result,
@@ -31,7 +33,7 @@ use crate::{
 /// Before `sm_20`, floating-point instructions meant something else.
 const OLDEST_TARGET: u32 = 20;
 
-/// Lowers one translation unit.
+/// Lowers one translation unit. If it has skipped bodies, the result is only good for an [`Outline`].
 pub fn lower(unit: &ast::Module) -> Result<Module> {
     if let Some(size) = unit.address_size.filter(|size| size.bits != 64) {
         let message = "only 64-bit addresses are supported";
@@ -46,17 +48,13 @@ pub fn lower(unit: &ast::Module) -> Result<Module> {
         ast::Item::Alias(alias) => Some((alias.name.text, alias.aliasee.text)),
         _ => None,
     });
-    let mut lowering = ModuleLowering {
-        module: Module {
-            target: unit.target.sm,
-            ..Module::default()
-        },
-        scopes: Scopes::new(),
-        aliases: aliases.collect(),
-        functions: FxHashMap::default(),
-        version: (unit.version.major, unit.version.minor),
-        newer_than_manual: (unit.version.major, unit.version.minor) > vocabulary::VERSION,
+    let module = Module {
+        target: unit.target.sm,
+        ..Module::default()
     };
+    let version = (unit.version.major, unit.version.minor);
+    let mut lowering = ModuleLowering::new(module, Scopes::new(), version);
+    lowering.aliases.extend(aliases);
     for item in unit.items {
         match item {
             ast::Item::Variable(variable) => lowering.variable(variable)?,
@@ -68,6 +66,7 @@ pub fn lower(unit: &ast::Module) -> Result<Module> {
             | ast::Item::Target(_) => {}
         }
     }
+    lowering.defer_skipped_bodies(unit.items);
     lowering.list_symbols(unit.items)?;
     Ok(lowering.module)
 }
@@ -81,4 +80,17 @@ struct ModuleLowering<'a> {
     version: (u32, u32),
     /// A word that we have never heard of may then be good PTX all the same.
     newer_than_manual: bool,
+}
+
+impl<'a> ModuleLowering<'a> {
+    fn new(module: Module, scopes: Scopes<'a>, version: (u32, u32)) -> Self {
+        Self {
+            module,
+            scopes,
+            aliases: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            version,
+            newer_than_manual: version > vocabulary::VERSION,
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! What names stand for, in nested scopes.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ptx_parser::{Span, ast::Name};
 use rustc_hash::FxHashMap;
@@ -16,9 +16,9 @@ pub(super) enum Binding {
     Object(Object),
     Function(FunctionId),
     Label(BlockId),
-    BranchTargets(Rc<[BlockId]>),
+    BranchTargets(Arc<[BlockId]>),
     /// From `.callprototype`, or the one that the functions of `.calltargets` share.
-    Prototype(Rc<Prototype>),
+    Prototype(Arc<Prototype>),
     /// Declared, but of a kind that we cannot use. Holds the name of the kind, in the plural.
     Unsupported(&'static str),
 }
@@ -61,10 +61,15 @@ struct Scope<'a> {
     families: FxHashMap<&'a str, Family>,
 }
 
+/// A module's scope, with the offset of each name's first declaration.
+pub(super) type ModuleNames = FxHashMap<String, (u32, Binding)>;
+
 #[derive(Debug)]
 pub(super) struct Scopes<'a> {
     innermost: Scope<'a>,
     outer: Vec<Scope<'a>>,
+    /// For a body that is lowered apart from its module: the names around it, and its offset.
+    module: Option<(&'a ModuleNames, u32)>,
 }
 
 impl<'a> Scopes<'a> {
@@ -72,6 +77,15 @@ impl<'a> Scopes<'a> {
         Self {
             innermost: Scope::default(),
             outer: Vec::new(),
+            module: None,
+        }
+    }
+
+    /// Sees those of the `names` that are declared up to `offset`.
+    pub fn inside(names: &'a ModuleNames, offset: u32) -> Self {
+        Self {
+            module: Some((names, offset)),
+            ..Self::new()
         }
     }
 
@@ -138,13 +152,20 @@ impl<'a> Scopes<'a> {
                 return Some(binding.clone());
             }
         }
-        None
+        self.find_in_module(name).cloned()
     }
 
     /// Looks up a name that is no member of a family.
     pub fn find(&self, name: &str) -> Option<&Binding> {
         let mut scopes = std::iter::once(&self.innermost).chain(self.outer.iter().rev());
-        scopes.find_map(|scope| scope.names.get(name))
+        let found = scopes.find_map(|scope| scope.names.get(name));
+        found.or_else(|| self.find_in_module(name))
+    }
+
+    fn find_in_module(&self, name: &str) -> Option<&Binding> {
+        let (names, offset) = self.module?;
+        let (declared_at, binding) = names.get(name)?;
+        (*declared_at <= offset).then_some(binding)
     }
 }
 

@@ -10,7 +10,7 @@ mod expand_barriers;
 mod expand_constant_window;
 mod expand_flushes;
 mod guard_recursion;
-mod link;
+pub(crate) mod link;
 mod pass_grid_workspace;
 mod pass_params_in_registers;
 mod pass_stack_pointer;
@@ -21,7 +21,7 @@ mod release_waiters;
 mod remove_dead_blocks;
 mod remove_dead_code;
 pub(crate) mod remove_unreachable;
-mod resolve_function_pointers;
+pub(crate) mod resolve_function_pointers;
 mod size_variadic_params;
 
 pub use define_system_calls::is_system_call;

@@ -5,11 +5,7 @@
 //! host. An indirect call goes to a dispatcher, which compares the token with those of the functions
 //! that fit. From here on the call graph is complete, for our passes and for LLVM.
 
-use std::{
-    collections::BTreeSet,
-    hash::{DefaultHasher, Hash, Hasher},
-    mem,
-};
+use std::{collections::BTreeSet, mem};
 
 use ptx_parser::Span;
 use rustc_hash::FxHashMap;
@@ -29,14 +25,10 @@ pub fn run(module: &mut Module) -> Result<()> {
     if taken.is_empty() && calls.is_empty() {
         return Ok(());
     }
-    let tokens = Tokens::new(module, &taken);
+    let tokens = Tokens::new(module);
     let dispatchers = add_dispatchers(module, &taken, calls, tokens);
 
-    for (_, variable) in module.variables.iter_mut() {
-        if let Definition::Defined(initializer) = &mut variable.definition {
-            write_tokens(initializer, tokens);
-        }
-    }
+    write_initializers(module);
     for body in module.bodies_mut() {
         let (mut locals, mut token_slot) = (mem::take(&mut body.locals), None);
         body.rewrite(|builder, instruction| match &instruction.op {
@@ -64,6 +56,16 @@ pub fn run(module: &mut Module) -> Result<()> {
         body.locals = locals;
     }
     Ok(())
+}
+
+/// The part of the pass that needs no body.
+pub fn write_initializers(module: &mut Module) {
+    let tokens = Tokens::new(module);
+    for (_, variable) in module.variables.iter_mut() {
+        if let Definition::Defined(initializer) = &mut variable.definition {
+            write_tokens(initializer, tokens);
+        }
+    }
 }
 
 /// The token crosses the call in `slot`, as the first argument.
@@ -122,16 +124,9 @@ struct Tokens {
 impl Tokens {
     /// Where they start depends on the module, so that another's pointer faults and does not call
     /// the wrong function. It depends on nothing else, so that compiled code can be kept.
-    fn new(module: &Module, taken: &BTreeSet<FunctionId>) -> Self {
-        let mut hasher = DefaultHasher::new();
-        for (id, function) in module.functions.iter() {
-            match taken.contains(&id) {
-                true => function.to_string().hash(&mut hasher),
-                false => function.name.hash(&mut hasher),
-            }
-        }
+    fn new(module: &Module) -> Self {
         Self {
-            first: 2 * (1 + hasher.finish() % (1 << 30)),
+            first: 2 * (1 + module.identity % (1 << 30)),
         }
     }
 

@@ -13,6 +13,8 @@ pub struct Function<'a> {
     pub signature: Signature<'a>,
     /// `None` in a declaration.
     pub body: Option<&'a [Statement<'a>]>,
+    /// Whether an outline left the body unread, and so empty.
+    pub is_skipped: bool,
     /// From the linkage directive to the closing brace.
     pub span: Span,
 }

@@ -55,7 +55,16 @@ impl<'a> Parser<'a> {
     pub(super) fn section(&mut self) -> Result<Section<'a>> {
         self.expect_word(".section")?;
         let name = self.name_from(Token::Dotted, "a section's name, such as `.debug_info`")?;
-        let open = self.expect(Token::OpenBrace, "`{`")?;
+        let open = self.span;
+        if !self.skip_block() {
+            self.section_contents()?;
+        }
+        let contents = self.span_from(open);
+        Ok(Section { name, contents })
+    }
+
+    fn section_contents(&mut self) -> Result<()> {
+        self.expect(Token::OpenBrace, "`{`")?;
         while !self.eat(Token::CloseBrace) {
             if self.eat(Token::Identifier) {
                 self.expect(Token::Colon, "`:`")?;
@@ -63,8 +72,7 @@ impl<'a> Parser<'a> {
                 self.section_data()?;
             }
         }
-        let contents = self.span_from(open);
-        Ok(Section { name, contents })
+        Ok(())
     }
 
     /// `.nv_intermediate_source_section { … }`, which holds listings of a compiler's own IR.

@@ -14,7 +14,9 @@ impl<'a> Parser<'a> {
         linkage: Option<Linkage>,
     ) -> Result<&'a Function<'a>> {
         let mut function = self.function_head(first, linkage)?;
+        function.is_skipped = self.skip_block();
         match self.token {
+            _ if function.is_skipped => function.body = Some(&[]),
             Token::OpenBrace => function.body = Some(self.block()?),
             // A declaration needs no `;` before the next directive.
             Token::Dotted | Token::End => {}
@@ -49,6 +51,7 @@ impl<'a> Parser<'a> {
             name: self.name("a function's name")?,
             signature: self.signature(returns)?,
             body: None,
+            is_skipped: false,
             span: self.span_from(first),
         })
     }

@@ -13,12 +13,13 @@ mod function;
 mod initializer;
 mod instruction;
 mod module;
+mod skip;
 mod statement;
 mod variable;
 
 use bumpalo::Bump;
 
-use crate::ast::{Item, Name, Operand, Statement};
+use crate::ast::{Function, Item, Name, Operand, Statement};
 use crate::lexer::{Lexer, Token};
 use crate::source::Source;
 use crate::{Diagnostic, Parse, Span};
@@ -32,27 +33,33 @@ struct Reported;
 
 type Result<T> = std::result::Result<T, Reported>;
 
-pub(crate) fn parse<'a>(source: Source<'a>, arena: &'a Bump) -> Parse<'a> {
-    let mut parser = Parser {
-        source,
-        arena,
-        lexer: Lexer::new(source.bytes, 0),
-        token: Token::End,
-        span: Span::default(),
-        previous: Span::default(),
-        depth: 0,
-        stacks: Stacks::default(),
-        errors: Vec::new(),
-    };
-    parser.seek(source.start);
+pub(crate) fn parse<'a>(source: Source<'a>, arena: &'a Bump, is_outline: bool) -> Parse<'a> {
+    let mut parser = Parser::new(source, arena, is_outline);
     let module = parser.module();
     let errors = parser.errors;
     Parse { module, errors }
 }
 
+/// `source` is one definition and no more. Gives the first error.
+pub(crate) fn parse_function<'a>(
+    source: Source<'a>,
+    arena: &'a Bump,
+) -> std::result::Result<&'a Function<'a>, Diagnostic> {
+    let mut parser = Parser::new(source, arena, false);
+    let (first, linkage) = (parser.span, parser.linkage());
+    let function = parser.function(first, linkage);
+    let _ = parser.expect(Token::End, "the end of the function");
+    match (function, parser.errors.into_iter().next()) {
+        (Ok(function), None) => Ok(function),
+        (_, error) => Err(error.unwrap_or_else(|| Diagnostic::new(first, "expected a function"))),
+    }
+}
+
 struct Parser<'a> {
     source: Source<'a>,
     arena: &'a Bump,
+    /// Whether to skip the bodies that can wait.
+    is_outline: bool,
     lexer: Lexer<'a>,
     /// The next token to consume, and its span.
     token: Token,
@@ -74,6 +81,23 @@ struct Stacks<'a> {
 }
 
 impl<'a> Parser<'a> {
+    fn new(source: Source<'a>, arena: &'a Bump, is_outline: bool) -> Self {
+        let mut parser = Self {
+            source,
+            arena,
+            is_outline,
+            lexer: Lexer::new(source.bytes, 0),
+            token: Token::End,
+            span: Span::default(),
+            previous: Span::default(),
+            depth: 0,
+            stacks: Stacks::default(),
+            errors: Vec::new(),
+        };
+        parser.seek(source.start);
+        parser
+    }
+
     /// Consumes the next token and gives its span.
     fn advance(&mut self) -> Span {
         self.previous = self.span;

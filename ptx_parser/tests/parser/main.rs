@@ -4,6 +4,7 @@ mod cases;
 mod diagnostics;
 mod outline;
 mod robustness;
+mod skipping;
 
 use ptx_parser::{Arena, parse};
 

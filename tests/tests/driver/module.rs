@@ -264,6 +264,44 @@ mod zluda {
         );
     }
 
+    /// Loads a module of over 256 KiB, in which only `malformed` is, without asking for a log.
+    fn load_large_and_malformed(module: &mut CUmodule) -> (String, CUresult) {
+        let padding = "x".repeat(256 << 10);
+        let text =
+            format!("{HEADER}.entry fine() {{}}\n.entry malformed() {{ ret ret; }} //{padding}");
+        let image = CString::new(&*text).unwrap();
+        (text, code!(cuModuleLoadData(module, image.as_ptr().cast())))
+    }
+
+    #[test]
+    fn a_large_modules_bodies_are_read_when_used_or_when_a_log_is_wanted() {
+        let stderr = isolated(&[], || {
+            let (context, mut module) = (Context::new()?, null_mut());
+            let (text, code) = load_large_and_malformed(&mut module);
+            code.check()?;
+            let fine = get!(|function| cuModuleGetFunction(function, module, c"fine".as_ptr()));
+            launch_one(fine).check()?;
+            let malformed = c"malformed".as_ptr();
+            gives!(
+                cuModuleGetFunction(&mut null_mut(), module, malformed),
+                CUDA_ERROR_INVALID_PTX
+            );
+            assert!(context.load(text).err().unwrap().log.contains(":5:"));
+            Ok(())
+        });
+        assert!(stderr.contains("ret ret;"), "{stderr}");
+    }
+
+    #[test]
+    fn an_eager_load_reads_all_of_a_large_module() {
+        isolated(&[("CUDA_MODULE_LOADING", &"EAGER")], || {
+            let _context = Context::new()?;
+            let (_, code) = load_large_and_malformed(&mut null_mut());
+            assert_eq!(code, CUDA_ERROR_INVALID_PTX);
+            Ok(())
+        });
+    }
+
     #[test]
     fn an_unsupported_kernel_does_not_fail_an_eager_load() {
         isolated(

@@ -22,7 +22,8 @@ pub unsafe fn cuLibraryLoadData(
     // SAFETY: The pointers are to options and an image.
     let program = unsafe {
         check_options(ffi::slice(keys, count)?)?;
-        JitOptions::new(jit_count, jit_keys, jit_values)?.reporting(|| load_from_memory(image))?
+        let options = JitOptions::new(jit_count, jit_keys, jit_values)?;
+        options.reporting(|| load_from_memory(image, options.checking()))?
     };
     library.finish(Library::new(program).handle.raw())
 }
@@ -41,7 +42,8 @@ pub unsafe fn cuLibraryLoadFromFile(
     // SAFETY: The pointers are to options.
     let program = unsafe {
         check_options(ffi::slice(keys, count)?)?;
-        JitOptions::new(jit_count, jit_keys, jit_values)?.reporting(|| load_from_file(path))?
+        let options = JitOptions::new(jit_count, jit_keys, jit_values)?;
+        options.reporting(|| load_from_file(path, options.checking()))?
     };
     library.finish(Library::new(program).handle.raw())
 }

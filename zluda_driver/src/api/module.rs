@@ -1,5 +1,7 @@
 //! Modules, and the functions and variables in them.
 
+use zluda_jit::Checking;
+
 use super::image::{load_from_file, load_from_memory};
 use super::prelude::*;
 use crate::ffi::JitOptions;
@@ -7,7 +9,11 @@ use crate::objects::module::{Module, Origin};
 use crate::objects::variable::Variable;
 
 pub fn cuModuleLoad(context: Arc<Context>, module: Out<CUmodule>, path: &CStr) -> Result {
-    let loaded = Module::new(load_from_file(path)?, &context, Origin::Loaded)?;
+    let loaded = Module::new(
+        load_from_file(path, Checking::AsUsed)?,
+        &context,
+        Origin::Loaded,
+    )?;
     module.finish(loaded.handle.raw())
 }
 
@@ -17,7 +23,7 @@ pub unsafe fn cuModuleLoadData(
     image: *const c_void,
 ) -> Result {
     // SAFETY: The pointer is to an image.
-    let program = unsafe { load_from_memory(image) }?;
+    let program = unsafe { load_from_memory(image, Checking::AsUsed) }?;
     module.finish(Module::new(program, &context, Origin::Loaded)?.handle.raw())
 }
 
@@ -32,9 +38,17 @@ pub unsafe fn cuModuleLoadDataEx(
     values: *mut *mut c_void,
 ) -> Result {
     // SAFETY: The pointers are to options and an image.
-    unsafe {
-        JitOptions::new(count, keys, values)?.reporting(|| cuModuleLoadData(context, module, image))
-    }
+    let loaded = unsafe {
+        let options = JitOptions::new(count, keys, values)?;
+        options.reporting(|| {
+            Module::new(
+                load_from_memory(image, options.checking())?,
+                &context,
+                Origin::Loaded,
+            )
+        })?
+    };
+    module.finish(loaded.handle.raw())
 }
 
 pub fn cuModuleUnload(_: &Driver, module: Arc<Module>) -> Result {

@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 use std::time::{Duration, Instant};
 
 use cuda_sys::*;
+use zluda_jit::Checking;
 
 use super::{Out, slice};
 use crate::error::{Error, Result, require};
@@ -43,6 +44,14 @@ impl JitOptions<'_> {
 
     pub fn has(&self, key: CUjit_option) -> bool {
         self.keys.contains(&key)
+    }
+
+    /// A program that asks for a log of errors can read it only after this call.
+    pub fn checking(&self) -> Checking {
+        match self.has(CU_JIT_ERROR_LOG_BUFFER) {
+            true => Checking::Whole,
+            false => Checking::AsUsed,
+        }
     }
 
     /// Runs `load`, and fills in the logs and the time that the program asked for.

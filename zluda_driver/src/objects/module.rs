@@ -64,6 +64,7 @@ impl Module {
             functions: kernels.clone().map(|_| OnceLock::new()).collect(),
         });
         if eager {
+            module.program.compile_all(context.device);
             for index in kernels {
                 // A kernel that fails must not take its siblings along. It fails again when used.
                 let _ = module.function_at(index).get().and_then(|f| f.load());

@@ -1,10 +1,12 @@
 //! The part of a module that no context owns: its PTX, its compiled kernels, its managed variables.
 
 use std::ffi::{CStr, CString};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::thread;
 
 use rustc_hash::FxHashMap;
-use zluda_jit::{CompiledKernel, Image, LoadOptions};
+use zluda_jit::{Checking, CompiledKernel, Image, LoadOptions};
 
 use super::device::Device;
 use super::driver::Driver;
@@ -12,6 +14,7 @@ use super::profile::{Preferences, Profile};
 use super::texture::Usage;
 use super::variable::{self, Variable};
 use crate::error::{Error, Result};
+use crate::progress;
 
 pub struct Program {
     pub(super) jit: zluda_jit::Module,
@@ -35,12 +38,16 @@ struct KernelOnDevice {
 
 impl Program {
     /// `file` is where the image was read from, for messages.
-    pub fn load(image: &Image, file: Option<&str>) -> Result<Arc<Self>> {
+    pub fn load(image: &Image, file: Option<&str>, checking: Checking) -> Result<Arc<Self>> {
         let Driver {
             settings, devices, ..
         } = Driver::get()?;
         let options = LoadOptions {
             name: file.unwrap_or(LoadOptions::default().name),
+            checking: match settings.eager_loading {
+                true => Checking::Whole,
+                false => checking,
+            },
             cache: settings.cache.as_ref(),
         };
         let jit = zluda_jit::Module::load_with(image, options)?;
@@ -89,13 +96,36 @@ impl Program {
         &self.jit.kernels()[index].params
     }
 
+    /// Compiles all kernels on all cores. One that fails does so again when it is used.
+    pub(super) fn compile_all(&self, device: &'static Device) {
+        let (next, jit, target) = (AtomicUsize::new(0), &self.jit, device.target);
+        let count = self.kernel_count();
+        let work = || {
+            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            for index in indices.take_while(|&index| index < count) {
+                let _ = progress::compiling(|| jit.compile(index, target));
+            }
+        };
+        // No pool: a guest leaves no threads behind.
+        thread::scope(|scope| {
+            for _ in 1..thread::available_parallelism()
+                .map_or(1, usize::from)
+                .min(count)
+            {
+                // If it cannot start, the others do its share.
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+    }
+
     /// Describes a kernel on a device, for which it is compiled now if it has not been.
     pub fn profile(&self, index: usize, device: &'static Device) -> Result<Profile<'_>> {
         let slot = &self.kernels[index].on_devices[device.index];
         let compiled = match slot.compiled.get() {
             Some(compiled) => compiled,
             None => {
-                let compiled = self.jit.compile(index, device.target)?;
+                let compiled = progress::compiling(|| self.jit.compile(index, device.target))?;
                 slot.compiled.get_or_init(|| compiled)
             }
         };

@@ -29,6 +29,10 @@ impl Key {
         Self::of([&self.to_bytes(), recipe.as_bytes()])
     }
 
+    pub fn low_bits(self) -> u64 {
+        self.0 as u64
+    }
+
     pub fn to_bytes(self) -> [u8; 16] {
         self.0.to_le_bytes()
     }

@@ -121,7 +121,7 @@ impl Cache {
         Ok(())
     }
 
-    fn path_of(&self, key: Key) -> PathBuf {
+    pub(crate) fn path_of(&self, key: Key) -> PathBuf {
         self.folder.join(format!("{key}{ENTRY_SUFFIX}"))
     }
 

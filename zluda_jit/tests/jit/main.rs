@@ -9,6 +9,7 @@ mod host_files;
 mod linked_format;
 mod linker;
 mod modules;
+mod outlines;
 mod symbols;
 
 use zluda_jit::{Error, Image, Linker, Module};

@@ -158,6 +158,6 @@ fn kernels() -> Result<Arc<Library>> {
         return Ok(library.clone());
     }
     let image = zluda_jit::Image::from_bytes(include_bytes!("signal.ptx"));
-    let program = Program::load(&image, None)?;
+    let program = Program::load(&image, None, zluda_jit::Checking::Whole)?;
     Ok(kernels.insert(Library::new(program)).clone())
 }
