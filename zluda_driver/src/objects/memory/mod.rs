@@ -162,7 +162,7 @@ impl Allocation {
             address: memory.address(),
             device: owner.device,
             context: owner.context,
-            is_internal: owner.is_variable,
+            is_internal: owner.is_internal,
             sync_memops: AtomicBool::new(false),
             advice: Mutex::default(),
             memory,
