@@ -35,6 +35,16 @@ const AUDIT: PathList = PathList {
     separators: &[':'],
 };
 
+const TUNABLES: PathList = PathList {
+    variable: "GLIBC_TUNABLES",
+    separators: &[':'],
+};
+
+/// With an auditor, glibc sizes static thread-local storage before it has seen the program's
+/// libraries, so jemalloc and its like must fit in the reserve. That comes out of each thread's
+/// stack, and a larger one would leave no room in the smallest.
+const STATIC_TLS_RESERVE: &str = "glibc.rtld.optional_static_tls=8192";
+
 /// Returns only on failure. The program takes over our process, with its id, streams and signals.
 pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode, Error> {
     let libraries = library_folder()?;
@@ -55,6 +65,8 @@ pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode, Error> {
     // The loader would load it once for each mention, and has room for few.
     if keep_ptx::is_wanted() && auditor.is_file() && !AUDIT.holds(&auditor) {
         AUDIT.prepend(&auditor, &mut command)?;
+        // Of two values, glibc takes the later, which is the user's.
+        TUNABLES.prepend(STATIC_TLS_RESERVE.as_ref(), &mut command)?;
     }
     Err(Error::Start(program.into(), command.args(arguments).exec()))
 }

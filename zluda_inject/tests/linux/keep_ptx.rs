@@ -157,6 +157,7 @@ fn the_users_variables_are_never_overridden() {
         ]),
         [
             "CUPY_COMPILE_WITH_PTX=1",
+            "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=8192",
             &format!("LD_AUDIT={}", audit.display()),
             "NVCC_APPEND_FLAGS=-O1",
             "PYCUDA_DEFAULT_NVCC_FLAGS=-lineinfo",
@@ -168,4 +169,24 @@ fn the_users_variables_are_never_overridden() {
         environment(&[("ZLUDA_KEEP_PTX", "0")]),
         ["ZLUDA_KEEP_PTX=0"]
     );
+}
+
+#[test]
+fn a_program_starts_whose_library_has_static_thread_locals() {
+    const LIBRARY: &str = r#"
+        __thread char cache[SIZE] __attribute__((tls_model("initial-exec"))) = "started";
+        char *state(void) { return cache; }"#;
+    const PROGRAM: &str =
+        "char *state(void); int puts(const char *); int main() { puts(state()); }";
+    let installation = Installation::keeping_ptx();
+    let build =
+        |size| installation.compile(LIBRARY, &["-shared", "-fPIC", size, "-o", "libtls.so"]);
+    build("-DSIZE=6000");
+    installation.compile(PROGRAM, &["./libtls.so", "-o", "program"]);
+    assert_eq!(installation.output("./program"), "started");
+
+    build("-DSIZE=60000");
+    let mut launcher = installation.launcher(&["./program"]);
+    launcher.env("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=65536");
+    assert_eq!(stdout(&mut launcher), "started");
 }
