@@ -131,6 +131,8 @@ impl Suite {
         pytest.env("PYTHONPATH", packages);
         pytest.env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
         pytest.env("PYTHONPYCACHEPREFIX", Self::output("bytecode")?);
+        // With a prefix and nothing in it, each process would compile even the standard library.
+        pytest.env_remove("PYTHONDONTWRITEBYTECODE");
         pytest.env("CUDA_CACHE_PATH", Self::output("kernels")?.join("cache"));
         pytest.env("SUITE_OUTPUT", Self::output(self.name)?);
         pytest.env("ZLUDA_LAUNCH_LOG", logs.join("launches"));
