@@ -10,6 +10,8 @@ use std::{
 };
 
 const SOURCES: &str = "device";
+/// For a build that will run with an older LLVM, which cannot read the bitcode of a newer clang.
+const OTHER_CLANG: &str = "ZLUDA_DEVICE_CLANG";
 
 /// The processor only selects which builtins exist. The real one is set when a kernel is compiled.
 const FLAGS: &[&str] = &[
@@ -33,7 +35,11 @@ const FLAGS: &[&str] = &[
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={SOURCES}");
-    let clang = Path::new(&env::var("DEP_ZLUDA_LLVM_BIN_DIR")?).join("clang");
+    println!("cargo::rerun-if-env-changed={OTHER_CLANG}");
+    let clang = match env::var_os(OTHER_CLANG) {
+        Some(clang) => clang.into(),
+        None => Path::new(&env::var("DEP_ZLUDA_LLVM_BIN_DIR")?).join("clang"),
+    };
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     let entries = fs::read_dir(SOURCES)?.map(|entry| entry.map(|entry| entry.path()));

@@ -15,6 +15,8 @@ use inkwell::llvm_sys::{
 };
 use zluda_target::{TRIPLE, Target};
 
+use crate::{LoadError, os};
+
 // llvm-sys does not declare this one.
 unsafe extern "C" {
     fn LLVMInitializeAMDGPUDisassembler();
@@ -31,7 +33,8 @@ pub struct Disassembler {
 unsafe impl Send for Disassembler {}
 
 impl Disassembler {
-    pub fn new(target: &Target) -> Self {
+    pub fn new(target: &Target) -> Result<Self, LoadError> {
+        os::load_llvm()?;
         register_machine_code_layer();
         let name = CString::new(target.name).expect("the target table holds no NUL");
         let features = CString::new(target.features()).expect("the target table holds no NUL");
@@ -48,7 +51,7 @@ impl Disassembler {
             )
         };
         let context = NonNull::new(context.cast()).expect("LLVM disassembles all our targets");
-        Self { context }
+        Ok(Self { context })
     }
 
     /// The text and size of the instruction that `code` begins with, if it is one.
@@ -95,7 +98,9 @@ mod tests {
 
     fn decode(words: &[u32]) -> Option<(String, usize)> {
         let code: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-        Disassembler::new(Target::find("gfx1100").unwrap()).decode(&code, 0)
+        Disassembler::new(Target::find("gfx1100").unwrap())
+            .unwrap()
+            .decode(&code, 0)
     }
 
     // The encodings are those of AMD's RDNA 3 instruction set manual.

@@ -7,11 +7,13 @@
 mod compile;
 mod disassembler;
 mod link;
+mod os;
 mod resources;
 
 pub use compile::{CompileError, Error, FLUSH_F32, OptLevel, Output, compile};
 pub use disassembler::Disassembler;
 pub use link::{LinkError, link};
+pub use os::LoadError;
 pub use resources::{KernelResources, MetadataError, kernel_resources};
 pub use zluda_target::{Multiprocessor, Target, UnknownTarget};
 

@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsStr;
 use std::process::{self, Command};
 
-use crate::Result;
+use crate::{Result, os};
 
 const IN_CHILD: &str = "ZLUDA_TEST_IN_CHILD";
 /// The child's exit code, which a run that matched no test would not give.
@@ -43,7 +43,7 @@ pub fn isolated(variables: &[(&str, &dyn AsRef<OsStr>)], body: impl FnOnce() -> 
         env::var("ZLUDA_SIM_RUNTIME").is_ok_and(|it| it == "hip6" || it == "windows");
     let passed = match stderr.split_once(ILLEGAL_ACCESS_NEXT) {
         Some((_, after)) if runtime_aborts => {
-            output.status.code().is_none() && after.contains("failed in wave")
+            os::was_aborted(output.status) && after.contains("failed in wave")
         }
         _ => output.status.code() == Some(BODY_PASSED),
     };
@@ -56,7 +56,7 @@ pub fn isolated(variables: &[(&str, &dyn AsRef<OsStr>)], body: impl FnOnce() -> 
 }
 
 /// Says that the next kernel of an [`isolated`] test faults. Under a runtime that aborts on a
-/// fault, the process must then end by a signal, with the fault's report.
+/// fault, the process must then abort, with the fault's report.
 pub fn expect_illegal_access() {
     eprintln!("{ILLEGAL_ACCESS_NEXT}");
 }

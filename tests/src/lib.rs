@@ -23,6 +23,7 @@ mod error;
 mod isolation;
 mod library;
 mod module;
+pub mod os;
 
 pub use buffer::Buffer;
 pub use context::Context;

@@ -1,5 +1,7 @@
 //! An ordinary program written with cudarc, which finds the driver through `LD_LIBRARY_PATH`.
 
+#![cfg(target_os = "linux")]
+
 use std::path::Path;
 
 use cudarc::driver::{CudaContext, DriverError, LaunchConfig, PushKernelArg};

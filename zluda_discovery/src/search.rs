@@ -31,7 +31,7 @@ pub struct Gpu {
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum DiscoveryError {
-    #[error("HIP 6.1 or later is not installed (set ROCM_PATH if it is)")]
+    #[error("HIP 6.1 or later is not installed (set {} if it is)", os::HIP_ROOT)]
     NotInstalled,
     #[error("{} cannot be loaded: {reason}", path.display())]
     Unloadable { path: PathBuf, reason: String },
@@ -103,7 +103,7 @@ fn load(path: &Path) -> Result<&'static Hip> {
         reason: error.source().unwrap_or(&error).to_string(),
     };
     // SAFETY: The user installed this file as HIP, so we trust its initialisers.
-    let library = unsafe { libloading::Library::new(path) }.map_err(|error| {
+    let library = unsafe { os::open_library(path) }.map_err(|error| {
         let problem = unloadable(error);
         log::debug!("{problem}");
         if path.is_absolute() && path.exists() {

@@ -11,7 +11,7 @@ pub use flushes::FLUSH_F32;
 
 use inkwell::{context::Context, module::Module};
 
-use crate::Target;
+use crate::{LoadError, Target};
 use diagnostics::DiagnosedContext;
 use pipeline::Pipeline;
 
@@ -56,6 +56,8 @@ pub enum Error {
     Panic(String),
     #[error("cannot start a compiler thread: {0}")]
     NoThread(String),
+    #[error(transparent)]
+    Unloadable(#[from] LoadError),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

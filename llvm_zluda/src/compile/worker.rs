@@ -16,6 +16,7 @@ use std::{
 use inkwell::support::error_handling::install_fatal_error_handler;
 
 use super::Error;
+use crate::os;
 
 /// LLVM recurses along chains of instructions. Only the pages that it touches cost memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -26,6 +27,7 @@ thread_local! {
 }
 
 pub(super) fn run<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
+    os::load_llvm()?;
     static INSTALL: Once = Once::new();
     // SAFETY: the handler does not unwind. It belongs to our private copy of LLVM, so the host
     // program's own LLVM, if it has one, is not affected.

@@ -41,13 +41,6 @@ fn cycles(count: u32) {
     });
 }
 
-fn resident_pages() -> usize {
-    // SAFETY: This only returns the C library's free memory, whose amount depends on timing.
-    unsafe { libc::malloc_trim(0) };
-    let sizes = std::fs::read_to_string("/proc/self/statm").unwrap();
-    sizes.split(' ').nth(1).unwrap().parse().unwrap()
-}
-
 #[test]
 fn sixteen_threads_finish_their_cycles() {
     cycles(64);
@@ -58,10 +51,10 @@ fn sixteen_threads_finish_their_cycles() {
 fn ten_thousand_cycles_need_no_more_memory_than_a_thousand() {
     let stderr = isolated(&[], || {
         cycles(1_000);
-        let early = resident_pages();
+        let early = os::resident_bytes();
         cycles(9_000);
-        let late = resident_pages();
-        eprintln!("{early} pages, and then {late}");
+        let late = os::resident_bytes();
+        eprintln!("{early} bytes, and then {late}");
         assert!(late * 100 <= early * 105);
         Ok(())
     });

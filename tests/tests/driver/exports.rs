@@ -3,16 +3,12 @@
 mod zluda {
     use std::collections::BTreeSet;
 
-    use object::{Object, ObjectSymbol};
-
     use crate::support::*;
 
     #[test]
     fn the_exported_symbols_are_exactly_the_entry_points() {
-        let bytes = std::fs::read(library_path()).unwrap();
-        let file = object::File::parse(&*bytes).unwrap();
-        let defined = file.dynamic_symbols().filter(|s| !s.is_undefined());
-        let exported: BTreeSet<_> = defined.map(|symbol| symbol.name().unwrap()).collect();
+        let exported = os::exported_names(&library_path());
+        let exported: BTreeSet<_> = exported.iter().map(String::as_str).collect();
         let expected: BTreeSet<_> = ENTRY_POINTS.iter().map(|entry| entry.symbol).collect();
 
         let difference: Vec<_> = exported.symmetric_difference(&expected).collect();
@@ -28,6 +24,8 @@ mod zluda {
         }
     }
 
+    /// On Windows a library has no name but its file's.
+    #[cfg(target_os = "linux")]
     #[test]
     fn once_loaded_the_library_answers_to_nvidias_name() {
         let ours = address_of("cuInit");

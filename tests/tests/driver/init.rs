@@ -56,24 +56,20 @@ mod zluda {
         code!(cuInit(0)).check()
     }
 
-    /// A ROCm folder in which `library` has the name of HIP `version`.
-    fn rocm_with(library: &Path, version: u32) -> tempfile::TempDir {
-        let rocm = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        std::fs::create_dir(rocm.path().join("lib")).unwrap();
-        let hip = rocm.path().join(format!("lib/libamdhip64.so.{version}"));
-        std::os::unix::fs::symlink(library, hip).unwrap();
-        rocm
-    }
-
     fn software_gpu() -> std::path::PathBuf {
-        library_path().with_file_name("libzluda_sim.so")
+        library_path().with_file_name(libloading::library_filename("zluda_sim"))
     }
 
-    /// The child of a test has its parent's `ROCM_PATH`, and would not clean up one of its own.
+    /// Runs `body` with `library` installed as HIP `version`.
     fn with_rocm(library: &Path, version: u32, device: &str, body: fn() -> Result) -> String {
-        let rocm = (!is_isolated()).then(|| rocm_with(library, version));
+        // The child of a test has its parent's folder, and would not clean up one of its own.
+        let rocm = (!is_isolated()).then(|| {
+            let rocm = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+            os::install_as_hip(library, version, rocm.path());
+            rocm
+        });
         let path = rocm.as_ref().map_or(Path::new(""), |rocm| rocm.path());
-        isolated(&[("ROCM_PATH", &path), ("ZLUDA_DEVICE", &device)], body)
+        isolated(&[(os::HIP_ROOT, &path), ("ZLUDA_DEVICE", &device)], body)
     }
 
     #[test]

@@ -9,17 +9,18 @@ use crate::support::*;
 
 #[test]
 fn the_exports_are_the_headers_functions_and_there_is_no_llvm() {
+    let exported = BTreeSet::from_iter(zluda_tests::os::exported_names(&path()));
+    let expected = SYMBOLS.iter().copied().chain(["nvmlErrorString"]);
+    assert_eq!(exported, expected.map(String::from).collect());
+
     let bytes = std::fs::read(path()).unwrap();
     let file = object::File::parse(&*bytes).unwrap();
-    let defined = file.dynamic_symbols().filter(|it| !it.is_undefined());
-    let exported: BTreeSet<_> = defined.map(|symbol| symbol.name().unwrap()).collect();
-    let expected = SYMBOLS.iter().copied().chain(["nvmlErrorString"]);
-    assert_eq!(exported, expected.collect());
-
     let mut names = file.symbols().chain(file.dynamic_symbols());
     assert!(!names.any(|symbol| symbol.name().unwrap().starts_with("LLVM")));
 }
 
+/// On Windows a library has no name but its file's.
+#[cfg(target_os = "linux")]
 #[test]
 fn the_library_answers_to_nvidias_name_and_does_not_load_the_driver() {
     initialised(&[], || {

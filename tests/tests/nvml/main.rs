@@ -5,4 +5,5 @@ mod support;
 
 mod devices;
 mod library;
+#[cfg(target_os = "linux")]
 mod sensors;

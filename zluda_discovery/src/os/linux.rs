@@ -2,11 +2,16 @@
 
 use std::ffi::{CStr, OsStr, c_void};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use libloading::Library;
+
+/// Names the folder in which HIP is installed.
+pub const HIP_ROOT: &str = "ROCM_PATH";
 
 /// Where HIP may be, best first. A bare name is for the dynamic loader to find.
 pub fn hip_libraries() -> Vec<PathBuf> {
-    let rocm_path = std::env::var_os("ROCM_PATH").map(PathBuf::from);
+    let rocm_path = std::env::var_os(HIP_ROOT).map(PathBuf::from);
     // A relative path would load code from the current folder.
     let chosen = rocm_path.filter(|path| path.is_absolute());
     let folders = chosen.map(|root| root.join("lib")).into_iter();
@@ -14,6 +19,14 @@ pub fn hip_libraries() -> Vec<PathBuf> {
         .chain([PathBuf::new(), PathBuf::from("/opt/rocm/lib")])
         .flat_map(|folder| ["libamdhip64.so.7", "libamdhip64.so.6"].map(|name| folder.join(name)))
         .collect()
+}
+
+/// # Safety
+///
+/// This runs the library's initialisers.
+pub unsafe fn open_library(path: &Path) -> Result<Library, libloading::Error> {
+    // SAFETY: The caller trusts the library.
+    unsafe { Library::new(path) }
 }
 
 /// The file of this library, as the dynamic loader opened it.

@@ -16,7 +16,7 @@ pub unsafe fn load_from_memory(image: *const c_void, checking: Checking) -> Resu
 }
 
 pub fn load_from_file(name: &CStr, checking: Checking) -> Result<Arc<Program>> {
-    let path = os::path_from_c(name);
+    let path = &os::path_from_c(name);
     let bytes = std::fs::read(path).map_err(|source| Error::File {
         path: path.to_owned(),
         source,

@@ -1,21 +1,18 @@
 //! A loaded HIP library, and the state that all its devices share.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use hip_sys::{Hip, hipError_t};
 
 use super::{Error, Result};
 use crate::os;
 
-static EXITING: AtomicBool = AtomicBool::new(false);
-
 /// Whether HIP's own destructors may have run.
 ///
 /// The CUDA runtime releases its resources in an exit handler that runs after them. From then on we
 /// leave releasing to the operating system.
 pub(super) fn process_is_exiting() -> bool {
-    EXITING.load(Ordering::Relaxed)
+    os::is_exiting()
 }
 
 pub(super) struct Runtime {
@@ -29,11 +26,7 @@ pub(super) struct Runtime {
 impl Runtime {
     /// Takes a library that has started.
     pub fn adopt(api: &'static Hip, version: (i32, i32)) -> &'static Self {
-        extern "C" fn note_exit() {
-            EXITING.store(true, Ordering::Relaxed);
-        }
-
-        os::at_exit(note_exit);
+        os::watch_for_exit();
         Box::leak(Box::new(Self {
             api,
             version,

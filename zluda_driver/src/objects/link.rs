@@ -52,7 +52,7 @@ impl Link {
 
     pub fn add_file(&self, kind: CUjitInputType, name: &CStr) -> Result {
         let State { linker, report, .. } = &mut *self.state.lock();
-        let path = os::path_from_c(name);
+        let path = &os::path_from_c(name);
         report.step(|_| {
             let data = std::fs::read(path).map_err(|source| Error::File {
                 path: path.to_owned(),

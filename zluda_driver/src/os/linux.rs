@@ -2,16 +2,27 @@
 
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-pub fn path_from_c(name: &CStr) -> &Path {
-    Path::new(OsStr::from_bytes(name.to_bytes()))
+static EXITING: AtomicBool = AtomicBool::new(false);
+
+pub fn path_from_c(name: &CStr) -> PathBuf {
+    OsStr::from_bytes(name.to_bytes()).into()
 }
 
-/// Runs `handler` at exit, before the handlers and destructors of all that is loaded now.
-pub fn at_exit(handler: extern "C" fn()) {
+/// Makes [`is_exiting`] true before the exit handlers and destructors of all that is loaded now.
+pub fn watch_for_exit() {
+    extern "C" fn note_exit() {
+        EXITING.store(true, Ordering::Relaxed);
+    }
+
     // SAFETY: This library is never unloaded, so the handler stays valid.
-    unsafe { libc::atexit(handler) };
+    unsafe { libc::atexit(note_exit) };
+}
+
+pub fn is_exiting() -> bool {
+    EXITING.load(Ordering::Relaxed)
 }
 
 /// The calling thread, as the CUDA runtime identifies it.

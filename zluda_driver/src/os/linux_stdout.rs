@@ -1,22 +1,15 @@
 //! The C library's `stdout`, so that what kernels print keeps its place among the program's output.
 
-use std::ffi::{CStr, c_int, c_longlong, c_void};
+use std::ffi::{CStr, c_int, c_void};
 
 use libc::FILE;
+
+use super::Printable;
 
 unsafe extern "C" {
     static mut stdout: *mut FILE;
     fn flockfile(file: *mut FILE);
     fn funlockfile(file: *mut FILE);
-}
-
-/// An argument of `printf`.
-pub enum Printable<'a> {
-    Int(c_int),
-    LongLong(c_longlong),
-    Double(f64),
-    Pointer(usize),
-    String(&'a CStr),
 }
 
 /// Keeps other threads' output out until it is dropped, and then flushes.

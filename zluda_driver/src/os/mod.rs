@@ -7,6 +7,23 @@ pub use descriptor::*;
 mod linux;
 #[cfg(target_os = "linux")]
 mod linux_stdout;
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+mod windows_stdout;
+
+use std::ffi::{CStr, c_int, c_longlong};
 
 #[cfg(target_os = "linux")]
 pub use {linux::*, linux_stdout::*};
+#[cfg(windows)]
+pub use {windows::*, windows_stdout::*};
+
+/// An argument of `printf`.
+pub enum Printable<'a> {
+    Int(c_int),
+    LongLong(c_longlong),
+    Double(f64),
+    Pointer(usize),
+    String(&'a CStr),
+}

@@ -34,7 +34,7 @@ const ENCODINGS: [([u32; 2], u32, u32); 20] = [
 
 #[test]
 fn the_missing_instructions_are_the_listed_ones() {
-    let disassembler = Disassembler::new(Target::find("gfx1100").unwrap());
+    let disassembler = Disassembler::new(Target::find("gfx1100").unwrap()).unwrap();
     let (mut all, mut present) = (BTreeSet::new(), BTreeSet::new());
     for ([first, second], offset, size) in ENCODINGS {
         for opcode in 0..1 << size {

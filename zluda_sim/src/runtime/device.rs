@@ -9,7 +9,7 @@ use std::{
 };
 
 use hip_sys::hipError_t;
-use llvm_zluda::{Disassembler, Target};
+use llvm_zluda::{Disassembler, LoadError, Target};
 use parking_lot::Mutex;
 
 use super::{Error, Result, Runtime, stream::Timeline};
@@ -28,7 +28,7 @@ pub struct Device {
     pub slot: usize,
     pub processor: &'static Processor,
     target: &'static Target,
-    disassembler: OnceLock<Arc<Mutex<Disassembler>>>,
+    disassembler: OnceLock<std::result::Result<Arc<Mutex<Disassembler>>, LoadError>>,
     stack_limit: AtomicU32,
     allocated: AtomicUsize,
     peers: Mutex<Devices>,
@@ -67,10 +67,11 @@ impl Device {
         })
     }
 
-    pub(super) fn disassembler(&self) -> Arc<Mutex<Disassembler>> {
-        self.disassembler
-            .get_or_init(|| Arc::new(Mutex::new(Disassembler::new(self.target))))
-            .clone()
+    pub(super) fn disassembler(&self) -> Result<Arc<Mutex<Disassembler>>> {
+        let new = || Disassembler::new(self.target).map(|it| Arc::new(Mutex::new(it)));
+        let disassembler = self.disassembler.get_or_init(new).clone();
+        disassembler
+            .map_err(|error| Error::explained(hipError_t::hipErrorSharedObjectInitFailed, error))
     }
 
     pub fn stack_limit(&self) -> u32 {

@@ -87,7 +87,7 @@ impl Module {
         }
         let text = object.segments.iter().find(|segment| segment.executable);
         let (address, code) = text.map_or((0, &[][..]), |text| (text.address, &text.bytes));
-        let program = Arc::new(Program::new(base + address, code, device.disassembler()));
+        let program = Arc::new(Program::new(base + address, code, device.disassembler()?));
 
         let mapping = Arc::new(mapping);
         let mut functions = Vec::new();

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use super::{Device, Error, Result, Runtime, Stream};
 use crate::memory::{Devices, Kind, Pages, Region};
 
-const GRANULARITY: usize = 4096;
+const GRANULARITY: usize = Pages::GRANULARITY;
 
 /// By their start.
 pub type Reservations = Mutex<BTreeMap<u64, Reservation>>;

@@ -13,6 +13,8 @@ mod entry;
 mod ffi;
 mod library;
 mod os;
+// On Windows, nothing tells one sensor from another.
+#[cfg_attr(windows, allow(dead_code))]
 mod sensor;
 
 /// An error is the code that the caller gets, since NVML has no way to say more.

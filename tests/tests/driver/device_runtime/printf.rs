@@ -1,33 +1,28 @@
 //! `printf`. Each test runs in a process of its own, whose standard output it takes over.
 
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::FileExt;
+use std::io::Read;
 
 use crate::support::*;
 
 const PTX: &str = include_str!("printf.ptx");
 
 /// Holds what has been written to the standard output.
-struct Captured {
-    file: std::fs::File,
-    read: u64,
-}
+struct Captured(std::fs::File);
 
 impl Captured {
     fn new() -> Self {
         std::io::Write::flush(&mut std::io::stdout()).unwrap();
-        let file = tempfile::tempfile().unwrap();
-        assert_eq!(code!(libc::dup2(file.as_raw_fd(), 1)), 1);
-        Self { file, read: 0 }
+        let file = tempfile::NamedTempFile::new().unwrap();
+        os::send_c_stdout_to(file.as_file());
+        Self(file.reopen().unwrap())
     }
 
     /// What is new since the last call.
     fn take(&mut self) -> String {
-        code!(libc::fflush(null_mut()));
-        let mut text = vec![0; (self.file.metadata().unwrap().len() - self.read) as usize];
-        self.file.read_exact_at(&mut text, self.read).unwrap();
-        self.read += text.len() as u64;
-        String::from_utf8(text).unwrap()
+        os::c_flush();
+        let mut text = String::new();
+        self.0.read_to_string(&mut text).unwrap();
+        text
     }
 }
 
@@ -108,11 +103,10 @@ fn every_conversion_prints_as_in_the_c_library() {
         let printer = Printer::new(&context)?;
         macro_rules! same {
             ($format:literal $(, $value:expr)*) => {
-                let mut expected = [0; 1024];
-                code!(libc::snprintf(expected.as_mut_ptr(), 1024, $format.as_ptr() $(, $value)*));
+                let expected = code!(c_format!($format $(, $value)*));
                 let arguments: &[&dyn Packed] = &[$(&$value),*];
                 let count = printer.print($format, arguments)?;
-                assert_eq!(out.take(), text(expected.as_ptr()), "{:?}", $format);
+                assert_eq!(out.take(), expected, "{:?}", $format);
                 assert_eq!(count as usize, arguments.len(), "{:?}", $format);
             };
         }
@@ -230,7 +224,7 @@ fn each_line_of_many_threads_comes_whole_and_in_its_thread_s_order() {
 #[test]
 fn output_is_flushed_where_cuda_says() {
     unsafe extern "C" fn print_on_host(_: *mut c_void) {
-        code!(libc::printf(c"host\n".as_ptr()));
+        os::c_puts(c"host");
     }
 
     isolated(&[], || {

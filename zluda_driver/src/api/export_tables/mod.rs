@@ -20,6 +20,8 @@ macro_rules! slot {
 mod context_storage;
 #[cfg(feature = "runtime-handshake")]
 mod handshake;
+#[cfg(windows)]
+mod hybrid_runtime;
 mod runtime;
 
 use super::prelude::*;
@@ -36,6 +38,8 @@ pub fn cuGetExportTable(_: Anytime, out: Out<*const c_void>, id: &CUuuid) -> Res
         0x263e8860_7cd2_6143_92f6_bbd5006dfa7e => &runtime::CONTEXT_CHECK,
         0x21318c60_9714_3248_8ca6_41ff7324c8f2 => &runtime::CONTEXT_QUERIES,
         0xc693336e_1121_df11_a8c3_68f355d89593 => &context_storage::TABLE,
+        #[cfg(windows)]
+        0xdd9e98a4_f410_4844_99b0_e2aeb7b432b5 => &hybrid_runtime::TABLE,
         #[cfg(feature = "runtime-handshake")]
         HANDSHAKE => &handshake::TABLE,
         #[cfg(not(feature = "runtime-handshake"))]

@@ -7,6 +7,8 @@ use anyhow::{Context, Result};
 /// The installed name, then the one that cargo gives.
 #[cfg(target_os = "linux")]
 const DRIVER_NAMES: [&str; 2] = ["libcuda.so.1", "libcuda.so"];
+#[cfg(windows)]
+const DRIVER_NAMES: [&str; 2] = ["nvcuda.dll", "cuda.dll"];
 
 /// The search path is no help here: it may well lead to NVIDIA's library.
 pub fn find_driver() -> Result<PathBuf> {

@@ -1,6 +1,8 @@
-//! Links the parts of LLVM that we use, statically.
+//! Links the parts of LLVM that we use: statically, or on Windows through a table of jumps.
 //!
 //! The build scripts of dependent crates find the matching clang in `DEP_ZLUDA_LLVM_BIN_DIR`.
+
+mod jump_table;
 
 use std::{
     env,
@@ -17,7 +19,7 @@ const COMPONENTS: [&str; 5] = ["amdgpu", "executionengine", "irreader", "linker"
 const SYSTEM_LIBRARIES: [&str; 3] = ["z", "zstd", "stdc++"];
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=build");
     println!("cargo::rerun-if-env-changed={PREFIX_VARIABLE}");
     if let Err(message) = link_llvm() {
         println!("cargo::error={message}");
@@ -27,16 +29,10 @@ fn main() {
 fn link_llvm() -> Result<(), String> {
     let config = find_llvm_config()?;
 
-    let library_dir = query(&config, &["--libdir"])?;
-    println!("cargo::rustc-link-search=native={library_dir}");
-    let arguments = [&["--link-static", "--libs"][..], &COMPONENTS].concat();
-    for flag in query(&config, &arguments)?.split_whitespace() {
-        // Without `-bundle`, rustc would copy all of LLVM into this crate's rlib.
-        let name = flag.trim_start_matches("-l");
-        println!("cargo::rustc-link-lib=static:-bundle={name}");
-    }
-    for name in SYSTEM_LIBRARIES {
-        println!("cargo::rustc-link-lib=dylib={name}");
+    match env::var_os("CARGO_CFG_WINDOWS") {
+        Some(_) => jump_table::generate(Path::new(&query(&config, &["--includedir"])?))
+            .map_err(|error| format!("cannot list the functions of LLVM's C interface: {error}"))?,
+        None => link_statically(&config)?,
     }
 
     let bin_dir = query(&config, &["--bindir"])?;
@@ -44,6 +40,21 @@ fn link_llvm() -> Result<(), String> {
     println!("cargo::metadata=bin_dir={bin_dir}");
     println!("cargo::rustc-env=LLVM_BIN_DIR={bin_dir}");
     println!("cargo::rustc-env=LLVM_VERSION={version}");
+    Ok(())
+}
+
+fn link_statically(config: &Path) -> Result<(), String> {
+    let library_dir = query(config, &["--libdir"])?;
+    println!("cargo::rustc-link-search=native={library_dir}");
+    let arguments = [&["--link-static", "--libs"][..], &COMPONENTS].concat();
+    for flag in query(config, &arguments)?.split_whitespace() {
+        // Without `-bundle`, rustc would copy all of LLVM into this crate's rlib.
+        let name = flag.trim_start_matches("-l");
+        println!("cargo::rustc-link-lib=static:-bundle={name}");
+    }
+    for name in SYSTEM_LIBRARIES {
+        println!("cargo::rustc-link-lib=dylib={name}");
+    }
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! Host pages that can appear at several addresses, or in several processes.
+//! Linux: pages from `mmap`, which are shared through memory files.
 
 use std::{
     fs::File,
@@ -21,6 +21,9 @@ pub struct Pages {
 }
 
 impl Pages {
+    /// What all offsets and lengths are multiples of.
+    pub const GRANULARITY: usize = 4096;
+
     /// Addresses that nothing else will get, at `hint` if that is free. They cannot be accessed.
     pub fn inaccessible(hint: u64, len: usize) -> Option<Self> {
         Self::map(hint as usize, len, PROT_NONE, UNBACKED, -1)

@@ -1,0 +1,28 @@
+//! Windows: what the system knows of the process.
+
+use std::ffi::CStr;
+use std::path::PathBuf;
+
+#[link(name = "ntdll", kind = "raw-dylib")]
+unsafe extern "system" {
+    safe fn RtlDllShutdownInProgress() -> bool;
+}
+
+pub fn path_from_c(name: &CStr) -> PathBuf {
+    zluda_win32::from_narrow(name).into()
+}
+
+/// The loader keeps this state for us.
+pub fn watch_for_exit() {}
+
+/// Whether the DLLs' destructors have begun. Windows has ended all other threads by then, HIP's too.
+pub fn is_exiting() -> bool {
+    RtlDllShutdownInProgress()
+}
+
+/// The calling thread, as the CUDA runtime identifies it.
+#[cfg(feature = "runtime-handshake")]
+pub fn thread_id() -> u32 {
+    // SAFETY: This has no preconditions.
+    unsafe { windows_sys::Win32::System::Threading::GetCurrentThreadId() }
+}
