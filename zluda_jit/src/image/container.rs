@@ -116,6 +116,21 @@ impl<'a> Container<'a> {
         }])
     }
 
+    pub(super) fn has_ptx(&self) -> bool {
+        let is_ptx = |entry: &Entry| matches!(entry.code, Code::Ptx(_));
+        self.entries().is_ok_and(|it| it.iter().any(is_ptx)) || self.best_ptx().is_ok()
+    }
+
+    pub(super) fn best_cubin(&self) -> Option<Cow<'a, [u8]>> {
+        let entries = self.entries().ok()?;
+        let cubins = entries.iter().filter_map(|entry| match entry.code {
+            Code::Cubin(architecture) => Some((entry, architecture)),
+            _ => None,
+        });
+        let (best, _) = cubins.min_by_key(|(_, architecture)| architecture.preference())?;
+        best.contents().ok()
+    }
+
     fn entries(&self) -> Result<Vec<Entry<'a>>, ImageError> {
         let mut entries = Vec::new();
         let mut rest = self.entries;

@@ -2,8 +2,8 @@
 
 use object::{
     LittleEndian as LE,
-    elf::{FileHeader64, Machine, SHT_PROGBITS, SHT_STRTAB},
-    read::elf::{FileHeader, SectionHeader},
+    elf::{FileHeader64, Machine, SHT_PROGBITS, SHT_STRTAB, SHT_SYMTAB},
+    read::elf::{FileHeader, SectionHeader, Sym},
 };
 
 use super::{Architecture, Code, ImageError, Portability, PtxUnit};
@@ -14,6 +14,8 @@ const EM_CUDA: Machine = Machine(190);
 const ELFABIVERSION_CUDA_V2: u8 = 8;
 /// Each unit of a link has a section of this name and a number.
 const PTX_SECTION: &[u8] = b".nv_debug_ptx_txt";
+/// Marks the symbol of a kernel.
+const STO_CUDA_ENTRY: u8 = 0x10;
 /// Far above any real cubin. It keeps a damaged size from being believed.
 const MAX_BYTES: u64 = 4 << 30;
 
@@ -61,6 +63,18 @@ pub(super) fn ptx(bytes: &[u8]) -> Result<Vec<PtxUnit<'static>>, ImageError> {
         return Err(ImageError::NoPtx(vec![Code::Cubin(architecture(header))]));
     }
     Ok(units)
+}
+
+/// The kernels that the cubin defines. A damaged one has none.
+pub(super) fn kernels(bytes: &[u8]) -> Vec<String> {
+    let symbols = FileHeader64::<LE>::parse(bytes)
+        .and_then(|header| header.sections(LE, bytes)?.symbols(LE, bytes, SHT_SYMTAB))
+        .unwrap_or_default();
+    let kernels = symbols
+        .iter()
+        .filter(|it| it.st_other().0 & STO_CUDA_ENTRY != 0 && !it.is_undefined(LE));
+    let names = kernels.filter_map(|it| symbols.symbol_name(LE, it).ok());
+    names.map(|it| String::from_utf8_lossy(it).into()).collect()
 }
 
 fn architecture(header: &FileHeader64<LE>) -> Architecture {

@@ -3,8 +3,8 @@
 use std::{collections::HashMap, mem::offset_of};
 
 use object::{
-    Object, ObjectKind, ObjectSection,
-    read::{archive::ArchiveFile, elf::ElfFile64},
+    Endianness, FileKind, Object, ObjectKind, ObjectSection,
+    read::{archive::ArchiveFile, elf::ElfFile64, pe::PeFile64},
 };
 
 use super::{
@@ -12,10 +12,13 @@ use super::{
     linked, magic,
 };
 
-const WRAPPER_SECTION: &str = ".nvFatBinSegment";
-const WHOLE_UNITS_SECTION: &str = ".nv_fatbin";
+/// A section's name, and the eight bytes of it that a Windows program keeps.
+type SectionNames = [&'static str; 2];
+
+const WRAPPER_SECTION: SectionNames = [".nvFatBinSegment", ".nvFatBi"];
+const WHOLE_UNITS_SECTION: SectionNames = [".nv_fatbin", ".nv_fatb"];
 /// What `nvcc -rdc=true` compiled.
-const SEPARATE_UNITS_SECTION: &str = "__nv_relfatbin";
+const SEPARATE_UNITS_SECTION: SectionNames = ["__nv_relfatbin", "__nv_rel"];
 
 #[derive(Debug, Clone)]
 pub struct FoundImage<'a> {
@@ -29,12 +32,14 @@ pub fn find_images(file: &[u8]) -> Result<Vec<FoundImage<'_>>, ImageError> {
     if is_archive(file) {
         return in_archive(file);
     }
-    let images = if is_host_elf(file) {
-        let (whole, separate) = in_host_elf(file)?;
-        whole.into_iter().chain(joined(separate)).collect()
+    let (whole, separate) = if is_host_elf(file) {
+        in_host_file(&ElfFile64::<Endianness>::parse(file)?)?
+    } else if matches!(FileKind::parse(file), Ok(FileKind::Pe64)) {
+        in_host_file(&PeFile64::parse(file)?)?
     } else {
-        vec![Image::from_bytes(file)]
+        (vec![Image::from_bytes(file)], Vec::new())
     };
+    let images = whole.into_iter().chain(joined(separate)).collect();
     Ok(found_in(None, images).collect())
 }
 
@@ -65,7 +70,7 @@ fn in_archive(file: &[u8]) -> Result<Vec<FoundImage<'_>>, ImageError> {
         let data = member.data(file)?;
         if is_host_elf(data) {
             let name = String::from_utf8_lossy(member.name()).into_owned();
-            let (whole, separate) = in_host_elf(data)?;
+            let (whole, separate) = in_host_file(&ElfFile64::<Endianness>::parse(data)?)?;
             found.extend(found_in(Some(name), whole));
             separate_units.extend(separate.into_iter().map(|mut unit| {
                 unit.member = Some(member.name());
@@ -78,14 +83,15 @@ fn in_archive(file: &[u8]) -> Result<Vec<FoundImage<'_>>, ImageError> {
 }
 
 /// The images that are whole programs, and the separately compiled units.
-fn in_host_elf(file: &[u8]) -> Result<(Vec<Image<'_>>, Vec<Container<'_>>), ImageError> {
-    let elf = ElfFile64::parse(file)?;
-    let link_outputs = device_link_outputs(&elf)?;
-    let whole = containers_in(&elf, WHOLE_UNITS_SECTION)?
+fn in_host_file<'a>(
+    file: &impl Object<'a>,
+) -> Result<(Vec<Image<'a>>, Vec<Container<'a>>), ImageError> {
+    let link_outputs = device_link_outputs(file)?;
+    let whole = containers_in(file, WHOLE_UNITS_SECTION)?
         .into_iter()
         .filter(|(address, _)| !link_outputs.contains(address))
         .map(|(_, container)| Image(Contents::Units(vec![container])));
-    let separate = containers_in(&elf, SEPARATE_UNITS_SECTION)?.into_iter();
+    let separate = containers_in(file, SEPARATE_UNITS_SECTION)?.into_iter();
     Ok((whole.collect(), separate.map(|(_, unit)| unit).collect()))
 }
 
@@ -96,11 +102,14 @@ fn joined(units: Vec<Container>) -> Option<Image> {
 
 /// The containers in the sections of this name, each with its address.
 fn containers_in<'a>(
-    elf: &ElfFile64<'a>,
-    name: &str,
+    file: &impl Object<'a>,
+    names: SectionNames,
 ) -> Result<Vec<(u64, Container<'a>)>, ImageError> {
     let mut containers = Vec::new();
-    for section in elf.sections().filter(|section| section.name() == Ok(name)) {
+    for section in file
+        .sections()
+        .filter(|it| it.name().is_ok_and(|name| names.contains(&name)))
+    {
         let data = section.data()?;
         let mut offset = 0;
         // The linker pads between containers with zeros.
@@ -116,13 +125,16 @@ fn containers_in<'a>(
 
 /// The addresses of the containers that device links made. These never hold PTX, and need none:
 /// their units stand in for them.
-fn device_link_outputs(elf: &ElfFile64) -> Result<Vec<u64>, ImageError> {
-    let section = match elf.section_by_name(WRAPPER_SECTION) {
-        Some(section) if elf.kind() != ObjectKind::Relocatable => section,
+fn device_link_outputs<'a>(file: &impl Object<'a>) -> Result<Vec<u64>, ImageError> {
+    let section = match WRAPPER_SECTION
+        .iter()
+        .find_map(|it| file.section_by_name(it))
+    {
+        Some(section) if file.kind() != ObjectKind::Relocatable => section,
         _ => return Ok(Vec::new()),
     };
     // In position-independent code a pointer's value is in its relocation.
-    let relocations = elf.dynamic_relocations().into_iter().flatten();
+    let relocations = file.dynamic_relocations().into_iter().flatten();
     let relocated: HashMap<_, _> = relocations
         .filter(|(_, relocation)| !relocation.has_implicit_addend())
         .map(|(address, relocation)| (address, relocation.addend().cast_unsigned()))

@@ -11,6 +11,7 @@ mod container;
 mod cubin;
 mod error;
 mod host;
+mod inventory;
 pub(crate) mod linked;
 
 use std::borrow::Cow;

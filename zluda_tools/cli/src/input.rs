@@ -29,7 +29,7 @@ pub struct InputFile {
 pub struct InputModule<'a> {
     /// Tells it from the file's other modules.
     pub label: String,
-    image: Image<'a>,
+    pub image: Image<'a>,
 }
 
 impl InputModule<'_> {
@@ -80,6 +80,15 @@ impl InputFile {
             path,
             bytes: linked.image,
         })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Whether it is a sound program, library or archive with no CUDA code in it.
+    pub fn is_without_modules(&self) -> bool {
+        find_images(&self.bytes).is_ok_and(|images| images.is_empty())
     }
 
     pub fn into_bytes(self) -> Vec<u8> {

@@ -3,6 +3,7 @@
 mod cache;
 mod check;
 mod compile;
+mod folder;
 mod info;
 mod input;
 
@@ -25,7 +26,7 @@ struct Arguments {
 enum Command {
     /// Compile PTX to a code object, or show a step on the way
     Compile(compile::Arguments),
-    /// Say which kernels compile, and why the others do not
+    /// Say which kernels will run, why the others will not, and which NVIDIA libraries are needed
     Check(check::Arguments),
     /// Show or empty the cache of compiled kernels
     #[command(subcommand)]

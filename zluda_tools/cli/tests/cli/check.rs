@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::workplace::{GOOD, MIXED, Workplace, assert_says};
+use crate::workplace::{CUBIN_ENTRY, GOOD, MIXED, Workplace, assert_says, container};
 
 #[test]
 fn succeeds_when_every_kernel_compiles() {
@@ -60,6 +60,7 @@ fn looks_at_every_module_of_a_program() {
 fn a_file_that_does_not_load_is_a_failure_and_stops_nothing() {
     let place = Workplace::new();
     place.build_program(&[]);
+    fs::create_dir(place.path("empty")).unwrap();
     place.write(
         "cut.fatbin",
         &fs::read(place.path("good.fatbin")).unwrap()[..100],
@@ -67,7 +68,7 @@ fn a_file_that_does_not_load_is_a_failure_and_stops_nothing() {
     place.write("picture.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
     let cases = [
         ("absent", "cannot read absent"),
-        (".", "cannot read ."),
+        ("empty", "empty holds no CUDA code"),
         ("malformed.ptx", "malformed.ptx:5"),
         ("no_ptx.fatbin", "Rebuild"),
         ("cut.fatbin", "malformed fat binary"),
@@ -108,6 +109,23 @@ fn looks_only_at_the_kernels_that_are_named() {
         .zluda("check --kernel fine --kernel fien mixed.ptx")
         .ended_with(1);
     assert_says(&misspelt.stderr, &["no module has `fien`"]);
+}
+
+#[test]
+fn names_the_kernels_that_have_no_ptx() {
+    let place = Workplace::new();
+    let cubin = place.cubin(&["scan", "reduce"]);
+    place.write("bare.cubin", &cubin);
+    place.write("bare.fatbin", container(CUBIN_ENTRY, &cubin));
+    for file in ["bare.cubin", "bare.fatbin"] {
+        let report = place.zluda(&format!("check {file} good.ptx")).ended_with(1);
+        let kernels = "\n  no PTX  reduce\n  no PTX  scan\ngood.ptx";
+        let summary = "2 of 4 kernels compile for gfx1100; 2 have no PTX; 1 module does not load";
+        assert_says(
+            &report.stdout,
+            &["FAILED  to load", "sm_80", kernels, summary],
+        );
+    }
 }
 
 #[test]

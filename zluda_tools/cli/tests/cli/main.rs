@@ -2,6 +2,9 @@
 
 mod cache;
 mod check;
+mod check_folders;
+mod check_json;
+mod check_libraries;
 mod compile;
 mod info;
 mod link;
