@@ -34,6 +34,8 @@ pub fn variable_index(symbol: &str) -> Option<usize> {
 /// What a 16-byte vector needs. Programs cast shared arrays to those without saying so, and on
 /// NVIDIA's GPUs that works.
 const VECTOR_ALIGN: u32 = 16;
+/// A 16-bit atomic works on the whole word around it.
+const ATOMIC_WORD: u32 = 4;
 
 pub(super) fn declare<'b>(
     builder: &'b Builder<'b>,
@@ -104,14 +106,17 @@ pub(super) fn reserved_shared<'b>(builder: &'b Builder<'b>) -> GlobalValue<'b> {
 fn static_shared<'b>(builder: &'b Builder<'b>, variable: &Variable) -> Result<GlobalValue<'b>> {
     let size = size(variable)?;
     // LLVM would take a size of zero for dynamic shared memory.
-    let ty = bytes(builder, size.max(1));
+    let room = size.max(1).checked_next_multiple_of(ATOMIC_WORD);
+    let ty = bytes(builder, room.unwrap_or(size));
     let global = add(builder, variable, &variable.name, ty);
     global.set_initializer(&ty.get_poison());
     // Or a read of a variable that is never written would yield that poison.
     global.set_externally_initialized(true);
-    if size.is_multiple_of(VECTOR_ALIGN) {
-        global.set_alignment(variable.layout.align.max(VECTOR_ALIGN));
-    }
+    let least_align = match size.is_multiple_of(VECTOR_ALIGN) {
+        true => VECTOR_ALIGN,
+        false => ATOMIC_WORD,
+    };
+    global.set_alignment(variable.layout.align.max(least_align));
     Ok(global)
 }
 

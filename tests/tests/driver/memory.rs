@@ -128,3 +128,33 @@ fn kernels_reach_host_memory_while_it_is_registered() -> Result {
     );
     Ok(())
 }
+
+#[test]
+fn a_16_bit_atomic_reaches_the_end_of_any_allocation() -> Result {
+    const PTX: &str = ".version 8.0 .target sm_80 .address_size 64
+        .entry add_one(.param .u64 to) {
+            .reg .b64 at; .reg .b16 one;
+            ld.param.u64 at, [to];
+            mov.b16 one, 0x3c00;
+            red.add.noftz.f16 [at+4], one;
+            ret;
+        }";
+    const HALF_THREE: u16 = 0x4200;
+    let context = Context::new()?;
+    let module = context.load(PTX)?;
+    for address in [
+        get!(|address| cuMemAlloc_v2(address, 6)),
+        get!(|address| cuMemAllocAsync(address, 6, null_mut())),
+        get!(|address| cuMemAllocManaged(address, 6, CU_MEM_ATTACH_GLOBAL.0)),
+        get!(|address| cuMemAllocHost_v2(address, 6)) as CUdeviceptr,
+    ] {
+        ok!(cuMemsetD16_v2(address, 0, 3));
+        module
+            .function("add_one")?
+            .launch(Shape::linear(1, 3), &[&address])?;
+        let mut halves = [1_u16; 3];
+        ok!(cuMemcpy(halves.as_mut_ptr() as _, address, 6));
+        assert_eq!(halves, [0, 0, HALF_THREE]);
+    }
+    Ok(())
+}

@@ -22,9 +22,16 @@ enum Origin {
     Mapping { size: usize },
 }
 
+/// A kernel makes a 16-bit atomic on the whole word around it, so that word must be ours.
+fn in_whole_words(bytes: usize) -> usize {
+    let rounded = bytes.checked_next_multiple_of(size_of::<u32>());
+    rounded.unwrap_or(bytes)
+}
+
 impl Memory {
     pub fn on_device(device: Device, bytes: usize) -> Result<Self> {
         let mut address = null_mut();
+        let bytes = in_whole_words(bytes);
         // SAFETY: The pointer is to a local.
         unsafe { call!(device, hipMalloc(&mut address, bytes)) }?;
         Ok(Self::own(device, address, Origin::Device))
@@ -33,6 +40,7 @@ impl Memory {
     /// Where HIP has no managed memory, this is pinned host memory, which serves as well.
     pub fn managed(device: Device, bytes: usize) -> Result<Self> {
         let (mut address, flags) = (null_mut(), hipMemAttachGlobal);
+        let bytes = in_whole_words(bytes);
         // SAFETY: The pointer is to a local.
         unsafe { call!(device, hipMallocManaged(&mut address, bytes, flags)) }?;
         Ok(Self::own(device, address, Origin::Device))
@@ -41,6 +49,7 @@ impl Memory {
     pub fn pinned(device: Device, bytes: usize) -> Result<Self> {
         // Without `Mapped` the memory would not be coherent with the host while a kernel runs.
         let (mut address, flags) = (null_mut(), hipHostMallocPortable | hipHostMallocMapped);
+        let bytes = in_whole_words(bytes);
         // SAFETY: The pointer is to a local.
         unsafe { call!(device, hipHostMalloc(&mut address, bytes, flags)) }?;
         Self::own(device, address, Origin::Host).mapped()
