@@ -48,6 +48,12 @@ enum Suite {
     Verdicts,
     /// The PTX of Thrust, CUB, cuRAND, llama.cpp, Numba, Triton, Warp and nvcc, compiled by us
     Corpus,
+    /// A sample of Warp's own tests
+    Warp,
+    /// Our tests of cuda-bindings and cuda-core
+    CudaPython,
+    /// Our tests of pynvml and gpustat
+    Nvml,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -65,6 +71,11 @@ pub fn run(options: &Options) -> Result<()> {
             Suite::Cudarc => cudarc::run(options, &mut report),
             Suite::Verdicts => judged::run("ptx", "verdicts", &mut report),
             Suite::Corpus => corpus::run(options, &mut report),
+            Suite::Warp => clients::warp::suite().and_then(|it| it.run(options, &mut report)),
+            Suite::CudaPython => {
+                clients::cuda_python::suite().and_then(|it| it.run(options, &mut report))
+            }
+            Suite::Nvml => clients::nvml::suite().and_then(|it| it.run(options, &mut report)),
         };
         report.setup(result);
     }

@@ -3,11 +3,14 @@
 //! Each client has a file here that installs it and fills in a [`Suite`], and a folder in
 //! `tests/clients` for its known failures and for tests of ours.
 
+pub mod cuda_python;
 mod journal;
 mod known;
+pub mod nvml;
 mod suite;
 mod supervisor;
 mod verdict;
+pub mod warp;
 
 use super::{Options, Report};
 use suite::Suite;
