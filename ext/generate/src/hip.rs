@@ -1,4 +1,4 @@
-//! The part of HIP that the driver uses. Every name here exists, with the same meaning, in HIP 6 and 7.
+//! The part of HIP that the driver uses. Every name here exists, with the same type, in HIP 6 and 7.
 
 use std::path::Path;
 
@@ -13,6 +13,7 @@ const FUNCTIONS: &[&str] = &[
     "hipHost(Malloc|Free|Register|Unregister|GetDevicePointer)",
     "hipDevice(CanAccessPeer|EnablePeerAccess)",
     "hipMem(AddressReserve|AddressFree|Create|Release|Map|Unmap|SetAccess)",
+    "hipMem(ExportTo|ImportFrom)ShareableHandle",
     "hipIpc((Get|Open)(Mem|Event)Handle|CloseMemHandle)",
     "hipMemcpy(Async|2DAsync)?",
     "hipMemsetD(8|16|32)Async",

@@ -1629,6 +1629,17 @@ pub struct Hip {
         prop: *const hipMemAllocationProp,
         flags: ::core::ffi::c_ulonglong,
     ) -> hipError_t,
+    pub hipMemExportToShareableHandle: unsafe extern "C" fn(
+        shareableHandle: *mut ::core::ffi::c_void,
+        handle: hipMemGenericAllocationHandle_t,
+        handleType: hipMemAllocationHandleType,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t,
+    pub hipMemImportFromShareableHandle: unsafe extern "C" fn(
+        handle: *mut hipMemGenericAllocationHandle_t,
+        osHandle: *mut ::core::ffi::c_void,
+        shHandleType: hipMemAllocationHandleType,
+    ) -> hipError_t,
     pub hipMemMap: unsafe extern "C" fn(
         ptr: *mut ::core::ffi::c_void,
         size: usize,
@@ -1742,6 +1753,10 @@ impl Hip {
         let hipMemAddressReserve =
             unsafe { __library.get(b"hipMemAddressReserve\0") }.map(|sym| *sym)?;
         let hipMemCreate = unsafe { __library.get(b"hipMemCreate\0") }.map(|sym| *sym)?;
+        let hipMemExportToShareableHandle =
+            unsafe { __library.get(b"hipMemExportToShareableHandle\0") }.map(|sym| *sym)?;
+        let hipMemImportFromShareableHandle =
+            unsafe { __library.get(b"hipMemImportFromShareableHandle\0") }.map(|sym| *sym)?;
         let hipMemMap = unsafe { __library.get(b"hipMemMap\0") }.map(|sym| *sym)?;
         let hipMemRelease = unsafe { __library.get(b"hipMemRelease\0") }.map(|sym| *sym)?;
         let hipMemSetAccess = unsafe { __library.get(b"hipMemSetAccess\0") }.map(|sym| *sym)?;
@@ -1806,6 +1821,8 @@ impl Hip {
             hipMemAddressFree,
             hipMemAddressReserve,
             hipMemCreate,
+            hipMemExportToShareableHandle,
+            hipMemImportFromShareableHandle,
             hipMemMap,
             hipMemRelease,
             hipMemSetAccess,
@@ -2260,6 +2277,25 @@ impl Hip {
         flags: ::core::ffi::c_ulonglong,
     ) -> hipError_t {
         unsafe { (self.hipMemCreate)(handle, size, prop, flags) }
+    }
+    #[must_use]
+    pub unsafe fn hipMemExportToShareableHandle(
+        &self,
+        shareableHandle: *mut ::core::ffi::c_void,
+        handle: hipMemGenericAllocationHandle_t,
+        handleType: hipMemAllocationHandleType,
+        flags: ::core::ffi::c_ulonglong,
+    ) -> hipError_t {
+        unsafe { (self.hipMemExportToShareableHandle)(shareableHandle, handle, handleType, flags) }
+    }
+    #[must_use]
+    pub unsafe fn hipMemImportFromShareableHandle(
+        &self,
+        handle: *mut hipMemGenericAllocationHandle_t,
+        osHandle: *mut ::core::ffi::c_void,
+        shHandleType: hipMemAllocationHandleType,
+    ) -> hipError_t {
+        unsafe { (self.hipMemImportFromShareableHandle)(handle, osHandle, shHandleType) }
     }
     #[must_use]
     pub unsafe fn hipMemMap(

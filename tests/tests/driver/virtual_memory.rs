@@ -286,3 +286,56 @@ mod zluda {
         });
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn another_process_maps_what_was_created_for_sharing() -> Result {
+    const DESCRIPTOR: CUmemAllocationHandleType = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+    let map = |handle| {
+        let address = reserve(2);
+        ok!(cuMemMap(address, 2 * unit(), 0, handle, 0));
+        ok!(allow(address, 2, 0, READ_WRITE));
+        address + 2 * unit() as u64 - 4
+    };
+    let _context = Context::new()?;
+    assert_eq!(
+        attribute(CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED),
+        1
+    );
+    let mut shareable = properties();
+    shareable.requestedHandleTypes = DESCRIPTOR;
+    let handle = get!(|handle| cuMemCreate(handle, 2 * unit(), &shareable, 0));
+    let given: CUmemAllocationProp = get!(|it| cuMemGetAllocationPropertiesFromHandle(it, handle));
+    assert_eq!(given.requestedHandleTypes, DESCRIPTOR);
+    let last_word = map(handle);
+    let allowed: u32 = pointer_attribute(CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES, last_word);
+    assert_eq!(allowed, DESCRIPTOR.0);
+    ok!(store(last_word, 6));
+
+    let mut descriptor = 0_i32;
+    let out = (&raw mut descriptor).cast();
+    gives!(
+        cuMemExportToShareableHandle(out, create(1), DESCRIPTOR, 0),
+        CUDA_ERROR_INVALID_VALUE
+    );
+    ok!(cuMemExportToShareableHandle(out, handle, DESCRIPTOR, 0));
+    // The copy is inherited, as it lacks close-on-exec.
+    let mut inherited = [0; 64];
+    inherited[0] = code!(libc::fcntl(descriptor, libc::F_DUPFD, 0))
+        .try_into()
+        .unwrap();
+
+    crate::ipc::elsewhere([inherited], |[inherited]| {
+        let descriptor = inherited[0] as *mut c_void;
+        let handle = get!(|handle| cuMemImportFromShareableHandle(handle, descriptor, DESCRIPTOR));
+        assert_eq!(code!(libc::close(inherited[0].into())), 0);
+        let last_word = map(handle);
+        ok!(store(last_word, read_u32(last_word) * 7));
+        gives!(
+            cuMemImportFromShareableHandle(&mut 0, 9999 as _, DESCRIPTOR),
+            CUDA_ERROR_INVALID_VALUE
+        );
+    });
+    assert_eq!(read_u32(last_word), 42);
+    Ok(())
+}

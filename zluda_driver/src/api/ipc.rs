@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::objects::event::Event;
+use crate::objects::memory::physical::Physical;
 use crate::objects::memory::{Pool, ipc};
 
 pub fn cuIpcGetMemHandle(
@@ -56,11 +57,38 @@ pub fn cuMemPoolImportFromShareableHandle(
     pool.finish(Pool::import(descriptor)?.handle.raw())
 }
 
+pub unsafe fn cuMemExportToShareableHandle(
+    _: &Driver,
+    out: *mut c_void,
+    physical: Arc<Physical>,
+    kind: CUmemAllocationHandleType,
+    flags: u64,
+) -> Result {
+    require_descriptor(kind, flags)?;
+    // SAFETY: For this type of handle, `out` points to an `int`.
+    unsafe { Out::<c_int>::new(out.cast()) }?.finish(physical.export()?)
+}
+
+pub fn cuMemImportFromShareableHandle(
+    _: &Driver,
+    handle: Out<CUmemGenericAllocationHandle>,
+    descriptor: *mut c_void,
+    kind: CUmemAllocationHandleType,
+) -> Result {
+    require_descriptor(kind, 0)?;
+    let descriptor = c_int::try_from(descriptor.addr()).unwrap_or(-1);
+    let device = match Context::current() {
+        Ok(context) => context.device,
+        Err(_) => Driver::get()?.device(0)?,
+    };
+    handle.finish(Physical::import(device, descriptor)?.handle.raw() as u64)
+}
+
 fn require_descriptor(kind: CUmemAllocationHandleType, flags: u64) -> Result {
     require(flags == 0, "unknown flags")?;
     require(
         kind == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
-        "pools are shared only through file descriptors",
+        "memory is shared only through file descriptors",
     )
 }
 

@@ -99,6 +99,7 @@ fn value(attribute: CUpointer_attribute, pointer: Option<&Pointer>) -> Result<Va
         CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES => {
             Value::U32(match pointer.map(|p| &p.allocation.source) {
                 Some(Source::Pool(pool, _)) => pool.sharing.handle_type().0,
+                Some(Source::Mapping(mapping)) => mapping.physical.handle_type.0,
                 _ => CU_MEM_HANDLE_TYPE_NONE.0,
             })
         }

@@ -115,6 +115,11 @@ impl Device {
         (self.runtime.version <= (6, 4)).then_some(16 * 1024)
     }
 
+    /// Before HIP 7.1, an import takes a file descriptor's address.
+    pub(super) fn takes_descriptor_by_value(self) -> bool {
+        self.runtime.version >= (7, 1)
+    }
+
     /// Sets the whole stack of each lane, for kernels whose stack is dynamic.
     pub fn set_stack_size(self, bytes: usize) -> Result {
         let limit = hipLimit_t::hipLimitStackSize;

@@ -1,11 +1,14 @@
 //! Address ranges without memory, and memory without an address.
 
-use std::ffi::c_void;
+use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
 use hip_sys::*;
 
 use super::{Device, Raw, Result};
+
+const DESCRIPTOR: hipMemAllocationHandleType =
+    hipMemAllocationHandleType::hipMemHandleTypePosixFileDescriptor;
 
 /// It serves all devices.
 pub struct AddressRange {
@@ -46,15 +49,51 @@ impl Drop for AddressRange {
 }
 
 impl PhysicalMemory {
-    pub fn new(device: Device, size: usize) -> Result<Self> {
-        let properties = hipMemAllocationProp {
+    pub fn new(device: Device, size: usize, exportable: bool) -> Result<Self> {
+        let mut properties = hipMemAllocationProp {
             type_: hipMemAllocationType::hipMemAllocationTypePinned,
             location: device.location(),
             ..Default::default()
         };
+        if exportable {
+            properties.__bindgen_anon_1.requestedHandleType = DESCRIPTOR;
+        }
         let mut raw = null_mut();
         // SAFETY: The pointers are to locals.
         unsafe { call!(device, hipMemCreate(&mut raw, size, &properties, 0)) }?;
+        Ok(Self {
+            device,
+            raw: Raw(raw),
+        })
+    }
+
+    /// The caller owns the file descriptor.
+    pub fn export(&self) -> Result<c_int> {
+        let mut descriptor: c_int = -1;
+        let out = (&raw mut descriptor).cast();
+        // SAFETY: HIP knows the handle, and the pointer is to a local.
+        unsafe {
+            call!(
+                self.device,
+                hipMemExportToShareableHandle(out, self.raw.0, DESCRIPTOR, 0)
+            )
+        }?;
+        Ok(descriptor)
+    }
+
+    pub fn import(device: Device, mut descriptor: c_int) -> Result<Self> {
+        let argument = match device.takes_descriptor_by_value() {
+            true => descriptor as *mut c_void,
+            false => (&raw mut descriptor).cast(),
+        };
+        let mut raw = null_mut();
+        // SAFETY: The argument has the form that this version takes, and the pointers are to locals.
+        unsafe {
+            call!(
+                device,
+                hipMemImportFromShareableHandle(&mut raw, argument, DESCRIPTOR)
+            )
+        }?;
         Ok(Self {
             device,
             raw: Raw(raw),

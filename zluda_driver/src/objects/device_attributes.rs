@@ -5,6 +5,7 @@ use cuda_sys::*;
 use super::device::*;
 use super::memory::pool::Sharing;
 use crate::error::{Error, Result};
+use crate::os;
 
 impl Device {
     pub fn attribute(&self, attribute: CUdevice_attribute) -> Result<i32> {
@@ -80,6 +81,9 @@ impl Device {
             }
             CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => {
                 self.has_virtual_memory.into()
+            }
+            CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED => {
+                (self.has_virtual_memory && os::HAS_DESCRIPTORS).into()
             }
             CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES => {
                 int(Sharing::Exportable.handle_type().0)

@@ -1,4 +1,4 @@
-//! File descriptors that carry a few bytes to another process. Only Linux has them.
+//! File descriptors that carry memory or a few bytes to another process. Only Linux has them.
 
 use std::ffi::c_int;
 use std::io;
@@ -29,6 +29,18 @@ pub fn read_descriptor<const N: usize>(descriptor: c_int) -> Option<[u8; N]> {
     // SAFETY: The buffer has that size, and the kernel checks the descriptor.
     let count = unsafe { libc::pread(descriptor, bytes.as_mut_ptr().cast(), N, 0) };
     (usize::try_from(count) == Ok(N)).then_some(bytes)
+}
+
+/// The size of the memory behind a descriptor. A DMA buffer tells it only in this way.
+#[cfg(target_os = "linux")]
+pub fn descriptor_size(descriptor: c_int) -> Option<usize> {
+    // SAFETY: The kernel checks the descriptor.
+    usize::try_from(unsafe { libc::lseek(descriptor, 0, libc::SEEK_END) }).ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn descriptor_size(_: c_int) -> Option<usize> {
+    None
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -1,6 +1,9 @@
 //! Virtual memory management.
 
-use std::{ffi::c_void, ptr, slice};
+use std::{
+    ffi::{c_int, c_void},
+    ptr, slice,
+};
 
 use hip_sys::*;
 
@@ -8,6 +11,9 @@ use super::{Out, answer, call, handle};
 use crate::runtime::{Device, Error, Physical, Result, Runtime};
 
 type Pointer = *mut c_void;
+
+const DESCRIPTOR: hipMemAllocationHandleType =
+    hipMemAllocationHandleType::hipMemHandleTypePosixFileDescriptor;
 
 fn require(valid: bool) -> Result<()> {
     valid.then_some(()).ok_or(Error::INVALID_VALUE)
@@ -53,7 +59,42 @@ extern "C" fn hipMemCreate(
         require(
             flags == 0 && properties.type_ == hipMemAllocationType::hipMemAllocationTypePinned,
         )?;
-        let physical = Physical::new(device_at(runtime, properties.location)?, bytes)?;
+        // SAFETY: the union has one field under two names.
+        let handle_type = unsafe { properties.__bindgen_anon_1.requestedHandleType };
+        require(handle_type.0 == 0 || handle_type == DESCRIPTOR)?;
+        let device = device_at(runtime, properties.location)?;
+        let physical = Physical::new(device, bytes, handle_type == DESCRIPTOR)?;
+        Ok(handle(runtime.physical.insert(physical.into())))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hipMemExportToShareableHandle(
+    out: Out<c_int>,
+    physical: hipMemGenericAllocationHandle_t,
+    kind: hipMemAllocationHandleType,
+    flags: u64,
+) -> hipError_t {
+    answer(out, |runtime| {
+        require(kind == DESCRIPTOR && flags == 0)?;
+        runtime.physical.get(physical.addr())?.export()
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn hipMemImportFromShareableHandle(
+    out: Out<hipMemGenericAllocationHandle_t>,
+    descriptor: Pointer,
+    kind: hipMemAllocationHandleType,
+) -> hipError_t {
+    answer(out, |runtime| {
+        require(kind == DESCRIPTOR && !descriptor.is_null())?;
+        let descriptor = match runtime.profile.descriptor_by_value {
+            true => c_int::try_from(descriptor.addr()).or(Err(Error::INVALID_VALUE))?,
+            // SAFETY: the caller of this runtime passes an `int`'s address.
+            false => unsafe { descriptor.cast::<c_int>().read() },
+        };
+        let physical = Physical::import(runtime.current_device(), descriptor)?;
         Ok(handle(runtime.physical.insert(physical.into())))
     })
 }

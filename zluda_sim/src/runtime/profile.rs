@@ -19,6 +19,8 @@ pub struct Profile {
     pub stack_cut: Option<u32>,
     /// Whether a launch compares static and dynamic LDS with the limit together.
     pub checks_lds_sum: bool,
+    /// Whether an import takes a file descriptor itself, or its address.
+    pub descriptor_by_value: bool,
 }
 
 /// HIP 7.1, whose headers the bindings come from.
@@ -30,6 +32,7 @@ const HIP_7: Profile = Profile {
     aborts: false,
     stack_cut: None,
     checks_lds_sum: true,
+    descriptor_by_value: true,
 };
 
 const HIP_6: Profile = Profile {
@@ -40,6 +43,7 @@ const HIP_6: Profile = Profile {
     aborts: true,
     stack_cut: Some(16 * 1024),
     checks_lds_sum: false,
+    descriptor_by_value: false,
 };
 
 /// Where the back end for Windows is not known to differ, it is taken to be as harsh as HIP 6.

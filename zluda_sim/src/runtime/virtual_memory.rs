@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 use parking_lot::Mutex;
 
 use super::{Device, Error, Result, Runtime, Stream};
-use crate::memory::{Devices, Kind, Pages, Region};
+use crate::memory::{Devices, Kind, Pages, Region, SharedPages};
 
 const GRANULARITY: usize = Pages::GRANULARITY;
 
@@ -14,7 +14,14 @@ pub type Reservations = Mutex<BTreeMap<u64, Reservation>>;
 
 pub struct Physical {
     device: &'static Device,
-    pages: Pages,
+    store: Store,
+}
+
+enum Store {
+    Private(Pages),
+    Exportable(SharedPages),
+    /// Its exporter's device is charged for it.
+    Imported(SharedPages),
 }
 
 pub struct Reservation {
@@ -34,20 +41,46 @@ struct Mapping {
 }
 
 impl Physical {
-    pub fn new(device: &'static Device, bytes: usize) -> Result<Self> {
+    pub fn new(device: &'static Device, bytes: usize, exportable: bool) -> Result<Self> {
         if bytes == 0 || !bytes.is_multiple_of(GRANULARITY) {
             return Err(Error::INVALID_VALUE);
         }
         device.charge(bytes)?;
-        let pages = Pages::showable(bytes).ok_or(Error::OUT_OF_MEMORY);
-        let pages = pages.inspect_err(|_| device.refund(bytes))?;
-        Ok(Self { device, pages })
+        let store = match exportable {
+            true => SharedPages::create(bytes).map(Store::Exportable),
+            false => Pages::showable(bytes).map(Store::Private),
+        };
+        let store = store.ok_or(Error::OUT_OF_MEMORY);
+        let store = store.inspect_err(|_| device.refund(bytes))?;
+        Ok(Self { device, store })
+    }
+
+    pub fn import(device: &'static Device, descriptor: i32) -> Result<Self> {
+        let shared = SharedPages::from_descriptor(descriptor).ok_or(Error::INVALID_VALUE)?;
+        let store = Store::Imported(shared);
+        Ok(Self { device, store })
+    }
+
+    pub fn export(&self) -> Result<i32> {
+        match &self.store {
+            Store::Exportable(shared) => shared.to_descriptor().ok_or(Error::INVALID_VALUE),
+            _ => Err(Error::INVALID_VALUE),
+        }
+    }
+
+    fn pages(&self) -> &Pages {
+        match &self.store {
+            Store::Private(pages) => pages,
+            Store::Exportable(shared) | Store::Imported(shared) => &shared.pages,
+        }
     }
 }
 
 impl Drop for Physical {
     fn drop(&mut self) {
-        self.device.refund(self.pages.len());
+        if !matches!(self.store, Store::Imported(_)) {
+            self.device.refund(self.pages().len());
+        }
     }
 }
 
@@ -129,7 +162,9 @@ impl Runtime {
             below
                 .is_none_or(|(offset, other)| offset + other.len <= part.start)
                 .then_some(())?;
-            reservation.backing.show(part.start, &physical.pages, len)?;
+            reservation
+                .backing
+                .show(part.start, physical.pages(), len)?;
             let (readers, writers) = Default::default();
             reservation.mappings.insert(
                 part.start,

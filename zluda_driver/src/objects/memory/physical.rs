@@ -1,5 +1,6 @@
 //! Device memory that has no address until it is mapped.
 
+use std::ffi::c_int;
 use std::sync::Arc;
 
 use cuda_sys::*;
@@ -12,12 +13,15 @@ use crate::hip;
 use crate::objects::device::Device;
 use crate::objects::driver::Driver;
 use crate::objects::handle::{Handle, Object, object};
+use crate::os;
 
 pub struct Physical {
     pub handle: Handle<Self>,
     pub device: &'static Device,
     pub(super) size: usize,
     pub(super) hip: hip::PhysicalMemory,
+    /// How it can be exported.
+    pub handle_type: CUmemAllocationHandleType,
     uses: Mutex<Uses>,
 }
 
@@ -57,9 +61,12 @@ impl Physical {
             size != 0 && size.is_multiple_of(GRANULARITY),
             "the size is not a multiple of the granularity",
         )?;
-        if properties.requestedHandleTypes != CU_MEM_HANDLE_TYPE_NONE {
+        let handle_type = properties.requestedHandleTypes;
+        let exportable =
+            handle_type == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR && os::HAS_DESCRIPTORS;
+        if handle_type != CU_MEM_HANDLE_TYPE_NONE && !exportable {
             return Err(Error::unsupported(
-                "virtual memory that other processes can share",
+                "virtual memory with that type of handle",
             ));
         }
         let flags = properties.allocFlags;
@@ -68,23 +75,50 @@ impl Physical {
                 "memory for tiles, decompression or RDMA",
             ));
         }
-        let hip = pool::reclaiming(|| hip::PhysicalMemory::new(device.hip, size))?;
+        let hip = pool::reclaiming(|| hip::PhysicalMemory::new(device.hip, size, exportable))?;
+        Ok(Self::register(device, size, hip, handle_type))
+    }
+
+    pub fn export(&self) -> Result<c_int> {
+        require(
+            self.handle_type != CU_MEM_HANDLE_TYPE_NONE,
+            "the memory was not created for sharing",
+        )?;
+        Ok(self.hip.export()?)
+    }
+
+    /// HIP does not tell which device the memory is on, so it counts as `device`'s.
+    pub fn import(device: &'static Device, descriptor: c_int) -> Result<Arc<Self>> {
+        let hip = hip::PhysicalMemory::import(device.hip, descriptor)?;
+        let size = os::descriptor_size(descriptor)
+            .ok_or(Error::InvalidValue("the descriptor has no size"))?;
+        Ok(Self::register(device, size, hip, CU_MEM_HANDLE_TYPE_NONE))
+    }
+
+    fn register(
+        device: &'static Device,
+        size: usize,
+        hip: hip::PhysicalMemory,
+        handle_type: CUmemAllocationHandleType,
+    ) -> Arc<Self> {
         let uses = Mutex::new(Uses {
             references: 1,
             mappings: 0,
         });
-        Ok(Self::registry().insert(|handle| Self {
+        Self::registry().insert(|handle| Self {
             handle,
             device,
             size,
             hip,
+            handle_type,
             uses,
-        }))
+        })
     }
 
     pub fn properties(&self) -> CUmemAllocationProp {
         CUmemAllocationProp {
             type_: CU_MEM_ALLOCATION_TYPE_PINNED,
+            requestedHandleTypes: self.handle_type,
             location: Location::raw_of(self.device.ordinal()),
             ..Default::default()
         }

@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     os::{
-        fd::{AsRawFd, FromRawFd},
+        fd::{AsRawFd, FromRawFd, IntoRawFd},
         unix::fs::MetadataExt,
     },
     ptr,
@@ -91,7 +91,7 @@ impl Drop for Pages {
 pub struct SharedPages {
     pub pages: Pages,
     pub name: SharedName,
-    _file: File,
+    file: File,
 }
 
 /// The process, its descriptor, and the inode, which tells if the descriptor has been reused.
@@ -115,6 +115,16 @@ impl SharedPages {
         Self::map(file).filter(|shared| shared.name[2] == inode)
     }
 
+    /// A new descriptor, which the caller owns.
+    pub fn to_descriptor(&self) -> Option<c_int> {
+        Some(self.file.try_clone().ok()?.into_raw_fd())
+    }
+
+    pub fn from_descriptor(descriptor: c_int) -> Option<Self> {
+        let metadata = std::fs::metadata(format!("/proc/self/fd/{descriptor}")).ok()?;
+        Self::open([std::process::id().into(), descriptor as u64, metadata.ino()])
+    }
+
     fn map(file: File) -> Option<Self> {
         let (metadata, descriptor) = (file.metadata().ok()?, file.as_raw_fd());
         Some(Self {
@@ -126,7 +136,7 @@ impl SharedPages {
                 descriptor,
             )?,
             name: [std::process::id().into(), descriptor as u64, metadata.ino()],
-            _file: file,
+            file,
         })
     }
 }

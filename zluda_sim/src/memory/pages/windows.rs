@@ -176,6 +176,15 @@ pub struct SharedPages {
 pub type SharedName = [u64; 3];
 
 impl SharedPages {
+    /// Windows has no descriptors.
+    pub fn to_descriptor(&self) -> Option<i32> {
+        None
+    }
+
+    pub fn from_descriptor(_: i32) -> Option<Self> {
+        None
+    }
+
     pub fn create(len: usize) -> Option<Self> {
         static NUMBER: AtomicU64 = AtomicU64::new(0);
         let name = [
