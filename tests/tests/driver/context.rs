@@ -120,6 +120,12 @@ fn limits_and_preferences_are_read_back() -> Result {
         ok!(cuCtxSetLimit(limit, value));
         assert_eq!(get!(|value| cuCtxGetLimit(value, limit)), value);
     }
+    let mut shares_with_graphics = 1;
+    ok!(cuCtxGetLimit(
+        &mut shares_with_graphics,
+        CU_LIMIT_CIG_ENABLED
+    ));
+    assert_eq!(shares_with_graphics, 0);
     gives!(
         cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 1 << 30),
         CUDA_ERROR_INVALID_VALUE

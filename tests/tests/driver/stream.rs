@@ -105,6 +105,9 @@ fn a_stream_knows_its_context_flags_and_clamped_priority() -> Result {
     );
     assert_eq!(get!(|flags| cuStreamGetFlags(stream, flags)), flags);
     assert_eq!(get!(|owner| cuStreamGetCtx(stream, owner)), context.0);
+    let mut green = std::ptr::dangling_mut();
+    gives!(cuStreamGetGreenCtx(stream, &mut green), CUDA_SUCCESS);
+    assert!(green.is_null());
     assert_eq!(get!(|device| cuStreamGetDevice(stream, device)), 0);
     let capture = get!(|status| cuStreamIsCapturing(stream, status));
     assert_eq!(capture, CU_STREAM_CAPTURE_STATUS_NONE);

@@ -146,6 +146,8 @@ pub fn cuCtxGetLimit(context: Arc<Context>, value: Out<usize>, limit: CUlimit) -
         CU_LIMIT_MALLOC_HEAP_SIZE => hints.heap_bytes,
         CU_LIMIT_MAX_L2_FETCH_GRANULARITY => hints.l2_fetch_bytes,
         CU_LIMIT_PERSISTING_L2_CACHE_SIZE => 0,
+        // No context shares its device with a graphics queue.
+        CU_LIMIT_CIG_ENABLED => 0,
         _ => return Err(no_such_limit(limit)),
     })
 }

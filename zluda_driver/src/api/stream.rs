@@ -102,6 +102,11 @@ pub fn cuStreamGetCtx_v2(
     Ok(())
 }
 
+/// No stream has one, because none can be made.
+pub fn cuStreamGetGreenCtx(_: &Driver, _: Arc<Stream>, green_context: Out<CUgreenCtx>) -> Result {
+    green_context.finish(std::ptr::null_mut())
+}
+
 pub unsafe fn cuLaunchHostFunc(
     driver: &Driver,
     stream: Arc<Stream>,
