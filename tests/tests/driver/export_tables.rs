@@ -6,6 +6,8 @@ use crate::support::*;
 
 const RUNTIME: u128 = 0x6bd5fb6c_5bf4_e74a_8987_d93912fd9df9;
 const CONTEXT_STORAGE: u128 = 0xc693336e_1121_df11_a8c3_68f355d89593;
+const THREAD_STATE: u128 = 0x42d85a81_23f6_cb47_8298_f6e78a3aecdc;
+const CONTEXT_QUERIES: u128 = 0x21318c60_9714_3248_8ca6_41ff7324c8f2;
 
 type Destructor = extern "C" fn(CUcontext, usize, usize);
 type Store = unsafe extern "C" fn(CUcontext, usize, usize, Destructor) -> CUresult;
@@ -31,6 +33,37 @@ fn an_unknown_table_is_refused() {
         cuGetExportTable(&mut null(), null()),
         CUDA_ERROR_INVALID_VALUE
     );
+}
+
+#[test]
+fn a_library_can_tell_one_current_context_from_another() -> Result {
+    let current: unsafe extern "C" fn(*mut CUcontext) -> CUresult = slot(THREAD_STATE, 2);
+    let identify: unsafe extern "C" fn(CUcontext, *mut u64) -> CUresult = slot(CONTEXT_QUERIES, 4);
+    let key = || {
+        let context = get!(|context| current(context));
+        get!(|id| identify(context, id))
+    };
+    let _outer = Context::new()?;
+    let outer_key = key();
+    let _inner = Context::new()?;
+    assert_ne!(key(), outer_key);
+    assert_eq!(key(), key());
+    Ok(())
+}
+
+#[test]
+fn a_library_can_tell_one_stream_from_another() -> Result {
+    type Query<T> = unsafe extern "C" fn(CUcontext, CUstream, *mut T) -> CUresult;
+    let find: Query<CUstream> = slot(CONTEXT_QUERIES, 51);
+    let identify: Query<u64> = slot(CONTEXT_QUERIES, 39);
+    let context = Context::new()?;
+    let key = |stream| {
+        let found = get!(|found| find(context.0, stream, found));
+        get!(|id| identify(context.0, found, id))
+    };
+    assert_eq!(key(null_mut()), key(CU_STREAM_LEGACY));
+    assert_ne!(key(null_mut()), key(stream(CU_STREAM_DEFAULT)));
+    Ok(())
 }
 
 #[test]
@@ -123,13 +156,19 @@ mod zluda {
     }
 
     #[test]
+    fn a_query_that_we_do_not_know_is_refused() {
+        let unknown: unsafe extern "C" fn() -> CUresult = slot(CONTEXT_QUERIES, 50);
+        gives!(unknown(), CUDA_ERROR_NOT_SUPPORTED);
+    }
+
+    #[test]
     fn each_table_starts_with_its_size() {
         for (id, words) in [
             (RUNTIME, 13),
             (0xa094798c_2e74_2e74_93f2_0800200c0a66, 7),
-            (0x42d85a81_23f6_cb47_8298_f6e78a3aecdc, 4),
+            (THREAD_STATE, 4),
             (0x263e8860_7cd2_6143_92f6_bbd5006dfa7e, 4),
-            (0x21318c60_9714_3248_8ca6_41ff7324c8f2, 1),
+            (CONTEXT_QUERIES, 128),
             (0xd4082055_bde6_704b_8d34_ba123c66e1f2, 3),
         ] {
             assert_eq!(slot::<usize>(id, 0), words * size_of::<usize>(), "{id:x}");

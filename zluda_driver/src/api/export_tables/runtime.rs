@@ -48,10 +48,6 @@ pub(super) static CONTEXT_CHECK: [Word; 4] = sized_table(&[
     (3, slot!(nothing_to_do())),
 ]);
 
-// These only have to exist.
-pub(super) static THREAD_STATE: [Word; 4] = sized_table(&[]);
-pub(super) static CONTEXT_QUERIES: [Word; 1] = sized_table(&[]);
-
 fn nothing_to_do(_: Anytime) -> Result {
     Ok(())
 }
