@@ -44,6 +44,14 @@ enum Suite {
     Nvcc,
     /// The driver tests of the cudarc crate
     Cudarc,
+    /// Our cases for CuPy, against NumPy
+    Cupy,
+    /// A network's layers and its training in Triton, against NumPy
+    Triton,
+    /// The same in tinygrad, with both of its CUDA compilers
+    Tinygrad,
+    /// Thrust's and CUB's algorithms, and cuRAND's generators
+    Cccl,
     /// Generated instructions, which we must accept and refuse as ptxas does
     Verdicts,
     /// The PTX of Thrust, CUB, cuRAND, llama.cpp, Numba, Triton, Warp and nvcc, compiled by us
@@ -69,6 +77,10 @@ pub fn run(options: &Options) -> Result<()> {
             Suite::Forms => judged::run("zluda_jit", "forms", &mut report),
             Suite::Nvcc => nvcc::run(options, &mut report),
             Suite::Cudarc => cudarc::run(options, &mut report),
+            Suite::Cupy => clients::cupy::run(options, &mut report),
+            Suite::Triton => clients::triton::run(options, &mut report),
+            Suite::Tinygrad => clients::tinygrad::run(options, &mut report),
+            Suite::Cccl => clients::cccl::run(options, &mut report),
             Suite::Verdicts => judged::run("ptx", "verdicts", &mut report),
             Suite::Corpus => corpus::run(options, &mut report),
             Suite::Warp => clients::warp::suite().and_then(|it| it.run(options, &mut report)),

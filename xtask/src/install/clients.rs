@@ -38,6 +38,14 @@ pub const NUMBA: Pinned = Pinned {
     notice: Some(LICENCE_NOTICE),
 };
 
+/// The reference for clients that do not need it themselves.
+pub const NUMPY: Pinned = Pinned {
+    name: "numpy",
+    registry: Registry::PyPi,
+    packages: &["numpy==2.4.6"],
+    notice: None,
+};
+
 pub const TRITON: Pinned = Pinned {
     name: "triton",
     registry: Registry::PyPi,

@@ -101,7 +101,7 @@ impl Runtime {
 /// An installed [`Release`].
 pub struct Toolkit {
     pub release: &'static Release,
-    home: PathBuf,
+    pub home: PathBuf,
 }
 
 impl Toolkit {

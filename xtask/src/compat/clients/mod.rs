@@ -3,12 +3,16 @@
 //! Each client has a file here that installs it and fills in a [`Suite`], and a folder in
 //! `tests/clients` for its known failures and for tests of ours.
 
+pub mod cccl;
 pub mod cuda_python;
+pub mod cupy;
 mod journal;
 mod known;
 pub mod nvml;
 mod suite;
 mod supervisor;
+pub mod tinygrad;
+pub mod triton;
 mod verdict;
 pub mod warp;
 
