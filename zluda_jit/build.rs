@@ -13,7 +13,7 @@ use std::{
 use xxhash_rust::xxh3::Xxh3;
 
 /// What of a crate's folder goes into its code.
-const PARTS: [&str; 4] = ["Cargo.toml", "build.rs", "device", "src"];
+const PARTS: [&str; 5] = ["Cargo.toml", "build", "build.rs", "device", "src"];
 
 fn main() -> io::Result<()> {
     let mut crates = BTreeSet::new();

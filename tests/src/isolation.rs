@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::process::{self, Command};
+use std::process::Command;
 
 use crate::{Result, os};
 
@@ -24,7 +24,7 @@ const CLEARED: &[&str] = &["ZLUDA_LOG", "CUDA_MODULE_LOADING", "CUDA_LAUNCH_BLOC
 pub fn isolated(variables: &[(&str, &dyn AsRef<OsStr>)], body: impl FnOnce() -> Result) -> String {
     if is_isolated() {
         body().expect("the test's body succeeds");
-        process::exit(BODY_PASSED);
+        os::exit(BODY_PASSED);
     }
     let thread = std::thread::current();
     let test = thread.name().expect("a test's thread has the test's name");

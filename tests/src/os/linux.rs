@@ -8,6 +8,8 @@ use std::process::ExitStatus;
 
 use object::{Object, ObjectSymbol};
 
+pub use std::process::exit;
+
 /// Names the folder in which HIP is installed.
 pub const HIP_ROOT: &str = "ROCM_PATH";
 

@@ -25,9 +25,16 @@ pub fn install_as_hip(library: &Path, version: u32, root: &Path) {
 
 pub fn exported_names(library: &Path) -> Vec<String> {
     let bytes = fs::read(library).unwrap();
-    let exports = object::File::parse(&*bytes).unwrap().exports().unwrap();
-    let names = exports.iter().map(|it| String::from_utf8_lossy(it.name()));
-    names.map(String::from).collect()
+    let file = object::File::parse(&*bytes).unwrap();
+    let exports = file.exports().unwrap().map(Result::unwrap);
+    let names = exports.map(|it| it.name().into_name().unwrap().to_vec());
+    names.map(|it| String::from_utf8(it).unwrap()).collect()
+}
+
+/// Rust's own `exit` would skip the C library's exit handlers.
+pub fn exit(code: i32) -> ! {
+    // SAFETY: The handlers are the test's own.
+    unsafe { libc::exit(code) }
 }
 
 /// `abort` gives the code of every fail-fast exit.

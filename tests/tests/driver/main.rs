@@ -41,6 +41,7 @@ mod preferences;
 mod primary_context;
 mod refusals;
 mod runtime_profiles;
+#[cfg(target_os = "linux")]
 mod shared_pool;
 mod signal;
 mod staged_launch;

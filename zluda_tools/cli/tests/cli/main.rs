@@ -6,6 +6,7 @@ mod check_folders;
 mod check_json;
 mod check_libraries;
 mod compile;
+#[cfg(target_os = "linux")]
 mod info;
 mod link;
 mod workplace;
