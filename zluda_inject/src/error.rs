@@ -8,8 +8,19 @@ use std::process::ExitCode;
 pub enum Error {
     #[error("cannot find this program's own path: {0}")]
     OwnPath(io::Error),
+    #[cfg(target_os = "linux")]
     #[error("{0} is missing; keep the bin and lib folders of `cargo xtask dist` side by side")]
     MissingLibrary(PathBuf),
+    #[cfg(windows)]
+    #[error("{0} is missing; keep all the files of the zip in one folder")]
+    MissingLibrary(PathBuf),
+    #[cfg(windows)]
+    #[error("{0} is no DLL for 64-bit Windows; unpack the zip again")]
+    DamagedLibrary(PathBuf),
+    #[cfg(windows)]
+    #[error("cannot run {0}: {1}")]
+    Injection(PathBuf, zluda_injector::Error),
+    #[cfg(target_os = "linux")]
     #[error("{variable} cannot hold {path}, because of its {separator:?}; move the installation")]
     Separator {
         variable: &'static str,
@@ -26,6 +37,8 @@ impl Error {
         ExitCode::from(match self {
             Self::Start(_, error) if error.kind() == io::ErrorKind::NotFound => 127,
             Self::Start(..) => 126,
+            #[cfg(windows)]
+            Self::Injection(_, zluda_injector::Error::Is32Bit) => 126,
             _ => 125,
         })
     }

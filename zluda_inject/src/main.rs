@@ -4,6 +4,8 @@ mod error;
 mod keep_ptx;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(windows)]
+mod windows;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -12,6 +14,8 @@ use clap::Parser;
 
 #[cfg(target_os = "linux")]
 use linux as platform;
+#[cfg(windows)]
+use windows as platform;
 
 /// Runs a CUDA program on an AMD GPU, or on the software GPU if there is none.
 #[derive(Parser)]

@@ -1,0 +1,5 @@
+// A 32-bit program.
+
+int start(void) {
+    return 0;
+}
