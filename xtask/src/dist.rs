@@ -44,13 +44,19 @@ pub struct Profile {
 }
 
 impl Profile {
+    pub fn name(self) -> &'static str {
+        if self.dev { "dev" } else { "release" }
+    }
+
+    /// Where cargo puts this profile's files, under its target folder.
+    pub fn folder(self) -> &'static str {
+        if self.dev { "debug" } else { "release" }
+    }
+
     /// Gives the folder in which cargo has put the packages' files.
     pub fn build(self, packages: &[&str]) -> Result<PathBuf> {
         system::for_building()?;
-        let (name, built) = match self.dev {
-            true => ("dev", workspace::target()?.join("debug")),
-            false => ("release", workspace::target()?.join("release")),
-        };
+        let (name, built) = (self.name(), workspace::target()?.join(self.folder()));
         announce(format!("Building with the {name} profile"));
         let packages = packages.iter().flat_map(|package| ["--package", package]);
         let mut cargo = workspace::cargo(&["build", "--profile", name]);

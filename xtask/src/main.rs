@@ -1,49 +1,76 @@
-//! The task runner: `cargo xtask TASK`.
+//! The task runner: `cargo xtask TASK`. On Windows it has only `dist`.
 
+#[cfg(unix)]
 mod bench;
+#[cfg(unix)]
 mod compat;
+#[cfg(unix)]
 mod demo;
+#[cfg(unix)]
 mod dist;
+#[cfg(unix)]
 mod install;
+#[cfg(unix)]
 mod os;
+#[cfg_attr(windows, allow(dead_code))]
 mod process;
+#[cfg(unix)]
 mod rebuild;
+#[cfg(unix)]
 mod test;
+mod windows;
+#[cfg_attr(windows, allow(dead_code))]
 mod workspace;
 
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::Parser;
 
-use dist::{Dist, Profile};
+const ABOUT: &str = "Builds, tests and measures the project";
 
+#[cfg(unix)]
 #[derive(Parser)]
-#[command(
-    bin_name = "cargo xtask",
-    about = "Builds, tests and measures the project"
-)]
+#[command(bin_name = "cargo xtask", about = ABOUT)]
 enum Task {
     /// Install missing packages, build, and run a CUDA program
-    Demo(Profile),
+    Demo(dist::Profile),
     /// Install missing packages, then check format, lints and all tests
     Test,
     /// Build the libraries and commands into target/dist
-    Dist(Profile),
+    Dist(dist::Profile),
     /// Install pinned outside software under target/ and run it against us
     Compat(compat::Options),
     /// Measure the figures in docs/benchmarks.md
     Bench(bench::Options),
 }
 
-fn main() -> ExitCode {
-    let result = match Task::parse() {
+#[cfg(unix)]
+fn run(task: Task) -> Result<()> {
+    match task {
         Task::Demo(profile) => demo::run(profile),
         Task::Test => test::run(),
-        Task::Dist(profile) => Dist::build(profile).map(drop),
+        Task::Dist(profile) => dist::Dist::build(profile).map(drop),
         Task::Compat(options) => compat::run(&options),
         Task::Bench(options) => bench::run(&options),
-    };
-    match result {
+    }
+}
+
+#[cfg(windows)]
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = ABOUT)]
+enum Task {
+    /// Build the libraries and commands into target/dist, and zip them
+    Dist,
+}
+
+#[cfg(windows)]
+fn run(Task::Dist: Task) -> Result<()> {
+    windows::native::dist()
+}
+
+fn main() -> ExitCode {
+    match run(Task::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");

@@ -5,6 +5,7 @@ use anyhow::Result;
 use crate::install::pinned::{self, Pinned, Registry};
 use crate::install::system;
 use crate::process::{Run, announce};
+use crate::windows;
 use crate::workspace::{self, cargo};
 
 const STEPS: [&[&str]; 3] = [
@@ -52,6 +53,7 @@ pub fn run() -> Result<()> {
         announce(format!("cargo {}", step.join(" ")));
         cargo(step).run()?;
     }
+    windows::lint::run()?;
     for runtime in OTHER_RUNTIMES {
         announce(format!(
             "The driver's tests with ZLUDA_SIM_RUNTIME={runtime}"

@@ -46,10 +46,8 @@ pub fn resident_bytes() -> usize {
     let mut counters = PROCESS_MEMORY_COUNTERS::default();
     let size = size_of_val(&counters) as u32;
     // SAFETY: The structure comes with its size.
-    assert_ne!(
-        unsafe { GetProcessMemoryInfo(GetCurrentProcess(), &mut counters, size) },
-        0
-    );
+    let succeeded = unsafe { GetProcessMemoryInfo(GetCurrentProcess(), &mut counters, size) };
+    assert_ne!(succeeded, 0);
     counters.WorkingSetSize
 }
 

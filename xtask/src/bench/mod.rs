@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: every figure in `docs/benchmarks.md`.
 
+mod launcher;
 mod parser;
 mod startup;
 
@@ -20,6 +21,8 @@ pub struct Options {
 enum Benchmark {
     /// The cost of each node of a graph, from 1,000 to 100,000 nodes
     Graphs,
+    /// The time and memory that zluda_with.exe adds to a program's start, under Wine
+    Launcher,
     /// Megabytes of real PTX parsed in a second
     Parser,
     /// The cost of finding a pointer's allocation, among few and among many
@@ -40,6 +43,7 @@ pub fn run(options: &Options) -> Result<()> {
     system::for_building()?;
     benchmarks.iter().try_for_each(|benchmark| match benchmark {
         Benchmark::Graphs => graphs(),
+        Benchmark::Launcher => launcher::run(),
         Benchmark::Parser => parser::run(),
         Benchmark::Pointers => pointers(),
         Benchmark::Scaling => scaling(),

@@ -9,6 +9,7 @@ mod judged;
 pub mod nvcc;
 mod progress;
 mod report;
+mod windows;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -62,6 +63,8 @@ enum Suite {
     CudaPython,
     /// Our tests of pynvml and gpustat
     Nvml,
+    /// The launcher's and the libraries' tests, built for Windows and run under Wine
+    Windows,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -88,6 +91,7 @@ pub fn run(options: &Options) -> Result<()> {
                 clients::cuda_python::suite().and_then(|it| it.run(options, &mut report))
             }
             Suite::Nvml => clients::nvml::suite().and_then(|it| it.run(options, &mut report)),
+            Suite::Windows => windows::run(options, &mut report),
         };
         report.setup(result);
     }

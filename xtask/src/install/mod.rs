@@ -3,4 +3,5 @@
 pub mod clients;
 pub mod nvidia;
 pub mod pinned;
+pub mod rust;
 pub mod system;

@@ -24,6 +24,8 @@ pub const STAMP: &str = "pinned.txt";
 pub enum Registry {
     /// Installs the packages named and not their dependencies, so that nothing is unpinned.
     PyPi,
+    /// The wheels for 64-bit Windows, whose files are only read.
+    PyPiForWindows,
     CondaForge,
     /// Without dependencies, for packages whose files are only read.
     CondaForgeAlone,
@@ -59,6 +61,15 @@ impl Pinned {
         let downloads = outside.join("conda-packages");
         let mut installer = match self.registry {
             Registry::PyPi => pip(&folder)?,
+            Registry::PyPiForWindows => {
+                let mut pip = pip(&folder)?;
+                pip.args([
+                    "--platform=win_amd64",
+                    "--python-version=3.12",
+                    "--ignore-requires-python",
+                ]);
+                pip
+            }
             Registry::CondaForge => conda(&folder, &downloads)?,
             Registry::CondaForgeAlone => {
                 let mut conda = conda(&folder, &downloads)?;
