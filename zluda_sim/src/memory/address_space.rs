@@ -8,7 +8,7 @@ use super::{Buffer, Devices, Pages, SharedName, SharedPages};
 
 /// Device addresses come from a range where the host maps nothing, so that a host which
 /// dereferences one fails as it would with a discrete GPU.
-const DEVICE_ADDRESSES: Range<u64> = 0x2000_0000_0000..0x5000_0000_0000;
+pub(super) const DEVICE_ADDRESSES: Range<u64> = 0x2000_0000_0000..0x5000_0000_0000;
 const PAGE: u64 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,8 +19,16 @@ use windows_sys::Win32::{
 };
 use zluda_win32::to_wide;
 
-/// The next address to try. The system allocates from the two ends of its 128 TiB.
-static REMOTE_ADDRESS: AtomicUsize = AtomicUsize::new(32 << 40);
+use crate::memory::address_space::DEVICE_ADDRESSES;
+
+/// Above the devices' addresses. The system allocates from the two ends of its 128 TiB.
+const REMOTE: Range<usize> = DEVICE_ADDRESSES.end as usize..0x7000_0000_0000;
+
+/// Goes round and round, so what it gives may be in use.
+fn next_remote_address(len: usize) -> usize {
+    static USED: AtomicUsize = AtomicUsize::new(0);
+    REMOTE.start + USED.fetch_add(len.min(REMOTE.len()), Relaxed) % REMOTE.len()
+}
 
 /// A range of the host's address space. Many threads may access it, so only through raw pointers.
 pub struct Pages {
@@ -38,10 +46,7 @@ impl Pages {
     /// Addresses that nothing else will get, at `hint` if that is free. They cannot be accessed.
     pub fn inaccessible(hint: u64, len: usize) -> Option<Self> {
         let at = |start| Piece::new(start, len, Kind::Inaccessible);
-        let remote = || {
-            let next = |start: usize| start.checked_add(len);
-            at(REMOTE_ADDRESS.fetch_update(Relaxed, Relaxed, next).ok()?)
-        };
+        let remote = || at(next_remote_address(len));
         let hint =
             Some(hint as usize).filter(|&it| it != 0 && it.is_multiple_of(Self::GRANULARITY));
         let piece = hint.and_then(at).or_else(remote).or_else(|| at(0))?;
