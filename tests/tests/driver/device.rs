@@ -150,3 +150,21 @@ mod zluda {
         Ok(())
     }
 }
+
+#[test]
+fn only_windows_has_a_luid_which_takes_eight_bytes() {
+    ok!(cuInit(0));
+    let (mut luid, mut node_mask) = ([b'#' as c_char; 9], u32::MAX);
+    let result = code!(cuDeviceGetLuid(luid.as_mut_ptr(), &mut node_mask, 0));
+    if cfg!(windows) {
+        assert_eq!(result, CUDA_SUCCESS);
+        assert!(luid[..8] != [b'#' as c_char; 8] && luid[8] == b'#' as c_char);
+        assert!(node_mask.count_ones() <= 1);
+        gives!(
+            cuDeviceGetLuid(null_mut(), &mut node_mask, 0),
+            CUDA_ERROR_INVALID_VALUE
+        );
+    } else {
+        assert_eq!(result, CUDA_ERROR_NOT_SUPPORTED);
+    }
+}

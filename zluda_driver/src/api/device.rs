@@ -31,6 +31,21 @@ pub fn cuDeviceGetUuid_v2(_: &Driver, uuid: Out<CUuuid>, device: &Device) -> Res
 
 pub use cuDeviceGetUuid_v2 as cuDeviceGetUuid;
 
+/// On Windows, the CUDA runtime does not start without this.
+pub unsafe fn cuDeviceGetLuid(
+    _: &Driver,
+    luid: Out<c_char>,
+    node_mask: Out<c_uint>,
+    device: &Device,
+) -> Result {
+    if !cfg!(windows) {
+        return Err(Error::unsupported("outside Windows, a device's LUID"));
+    }
+    // SAFETY: The buffer holds a LUID.
+    unsafe { luid.set_all(device.properties.luid) };
+    node_mask.finish(device.properties.luidDeviceNodeMask)
+}
+
 pub fn cuDeviceTotalMem_v2(_: &Driver, bytes: Out<usize>, device: &Device) -> Result {
     bytes.finish(device.properties.totalGlobalMem)
 }
