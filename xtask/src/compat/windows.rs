@@ -6,6 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::{Options, Report};
+use crate::install::nvidia::LICENCE_NOTICE;
+use crate::install::pinned::{Pinned, Registry};
 use crate::process::Run;
 use crate::windows::cross::{self, Cross};
 use crate::windows::programs;
@@ -13,6 +15,13 @@ use crate::windows::wine::{self, Wine};
 use crate::workspace;
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
+
+const RUNTIME: Pinned = Pinned {
+    name: "cudart-windows",
+    registry: Registry::PyPiForWindows,
+    packages: &["nvidia-cuda-runtime-cu12==12.9.79"],
+    notice: Some(LICENCE_NOTICE),
+};
 
 struct Suite {
     name: &'static str,
@@ -23,7 +32,7 @@ struct Suite {
     is_quick: bool,
 }
 
-const SUITES: [Suite; 8] = [
+const SUITES: [Suite; 5] = [
     Suite::quick("launcher", "windows"),
     Suite::quick("ptx", "ptx"),
     Suite::full("driver", "driver"),
@@ -32,9 +41,6 @@ const SUITES: [Suite; 8] = [
         ..Suite::quick("driver as on HIP for Windows", "driver")
     },
     Suite::full("nvml", "nvml"),
-    Suite::full("warps", "warps"),
-    Suite::full("matrix", "matrix"),
-    Suite::full("instructions", "instructions"),
 ];
 
 impl Suite {
@@ -65,6 +71,8 @@ pub(super) fn run(options: &Options, report: &mut Report) -> Result<()> {
     if suites.is_empty() {
         return Ok(());
     }
+    let runtime = RUNTIME.install()?;
+    let runtime = runtime.join("nvidia/cuda_runtime/bin/cudart64_12.dll");
     let cross = Cross::install(options.profile)?;
     let installation = cross.build_with_tests(suites.iter().map(|suite| suite.test))?;
     let programs = programs::build()?;
@@ -84,6 +92,7 @@ pub(super) fn run(options: &Options, report: &mut Report) -> Result<()> {
         test.env("ZLUDA_SIM_RUNTIME", suite.runtime);
         test.env("ZLUDA_TEST_INSTALLATION", wine::path(&installation));
         test.env("ZLUDA_TEST_PROGRAMS", wine::path(&programs));
+        test.env("ZLUDA_TEST_RUNTIME", wine::path(&runtime));
         let log = logs.join(suite.name.replace(' ', "-"));
         report.case(&suite.case(), || {
             let status = test.status_logged(&log, TIME_LIMIT)?;

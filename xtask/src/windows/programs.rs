@@ -12,7 +12,7 @@ use crate::{rebuild, workspace};
 const SOURCES: &str = "zluda_inject/tests/windows/programs";
 
 /// Each file, and what gcc makes it from. Libraries come before what links them.
-const FILES: [(&str, &str); 12] = [
+const FILES: [(&str, &str); 13] = [
     (
         "bcryptprimitives.dll",
         "-shared -nostdlib -Wl,--entry=0 bcryptprimitives.def",
@@ -30,6 +30,7 @@ const FILES: [(&str, &str); 12] = [
     ("probe.exe", "-municode probe.c"),
     ("hybrid.exe", "hybrid.c -lnvcuda"),
     ("late_release.dll", "-shared late_release.c -lnvcuda"),
+    ("runtime.exe", "runtime.c"),
     ("memory.exe", "memory.c"),
 ];
 

@@ -63,6 +63,13 @@ fn the_cache_is_in_the_users_local_application_data() {
 }
 
 #[test]
+fn nvidias_runtime_starts_and_uses_memory() {
+    let mut runtime = launcher(program("runtime.exe"));
+    let printed = stdout(runtime.arg(path_in("ZLUDA_TEST_RUNTIME")));
+    assert_eq!(printed, "Software GPU (gfx1100): 5a5a5a5a");
+}
+
+#[test]
 fn the_hybrid_runtime_is_loaded_by_its_two_names_only() {
     let folder = folder_with("hybrid", &["hybrid.exe"]);
     let load = |name| {

@@ -42,19 +42,18 @@ impl Library {
     }
 }
 
-fn folder_in(variable: &str) -> PathBuf {
-    let folder = env::var_os(variable);
-    folder
+pub fn path_in(variable: &str) -> PathBuf {
+    env::var_os(variable)
         .expect("these tests run through `cargo xtask compat windows`")
         .into()
 }
 
 pub fn installation() -> PathBuf {
-    folder_in("ZLUDA_TEST_INSTALLATION")
+    path_in("ZLUDA_TEST_INSTALLATION")
 }
 
 pub fn program(name: &str) -> PathBuf {
-    folder_in("ZLUDA_TEST_PROGRAMS").join(name)
+    path_in("ZLUDA_TEST_PROGRAMS").join(name)
 }
 
 pub fn command(program: impl AsRef<OsStr>) -> Command {
