@@ -1,8 +1,9 @@
 //! From what a program hands the driver to code objects, one kernel at a time.
 //!
-//! [`Module::load`] reads an [`Image`] and checks its PTX. [`Module::compile`] compiles a kernel when
-//! it is first needed, or finds it in the [`cache`], and [`CompiledKernel::link`] binds it to the addresses of the module's
-//! variables. A [`Linker`] makes one image of many. This crate knows neither HIP nor contexts.
+//! [`Module::load`] reads an [`Image`] and checks its PTX. [`Module::compile`] compiles a kernel
+//! when it is first needed, or finds it in the [`cache`], and [`CompiledKernel::link`] binds it to
+//! the addresses of the module's variables. A [`Linker`] makes one image of many. This crate knows
+//! neither HIP nor contexts.
 
 pub mod cache;
 mod compiled;

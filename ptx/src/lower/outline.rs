@@ -144,6 +144,7 @@ impl UnitScope {
             if let Some(variable) = module.variables.get_mut(id) {
                 variable.span = variable.span.moved_by(start);
                 if variable.space != Space::Shared {
+                    // The parser skips no such body, unless the directive is glued to a number.
                     let message = "this declaration must follow white space";
                     return Err(Error::unsupported(variable.span, message));
                 }

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: every figure in `docs/benchmarks.md`.
 
+mod compilation;
 mod launcher;
 mod parser;
 mod startup;
@@ -19,6 +20,8 @@ pub struct Options {
 
 #[derive(ValueEnum, Clone, Copy)]
 enum Benchmark {
+    /// The wait and the memory before a first launch, against `ptxas`, and on two cores against one
+    FirstLaunch,
     /// The cost of each node of a graph, from 1,000 to 100,000 nodes
     Graphs,
     /// The time and memory that zluda_with.exe adds to a program's start, under Wine
@@ -29,6 +32,8 @@ enum Benchmark {
     Pointers,
     /// The growth of our compiler's time and memory when a module grows tenfold
     Scaling,
+    /// Our own part of a kernel's compilation, against LLVM's
+    Share,
     /// Wave-instructions that the software GPU executes in a second
     Sim,
     /// Wall time and peak memory of a whole vector addition
@@ -42,11 +47,13 @@ pub fn run(options: &Options) -> Result<()> {
     };
     system::for_building()?;
     benchmarks.iter().try_for_each(|benchmark| match benchmark {
+        Benchmark::FirstLaunch => compilation::first_launch(),
         Benchmark::Graphs => graphs(),
         Benchmark::Launcher => launcher::run(),
         Benchmark::Parser => parser::run(),
         Benchmark::Pointers => pointers(),
         Benchmark::Scaling => scaling(),
+        Benchmark::Share => compilation::share(),
         Benchmark::Sim => software_gpu(),
         Benchmark::Startup => startup::run(),
     })

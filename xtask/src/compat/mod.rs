@@ -1,7 +1,7 @@
 //! `cargo xtask compat`: suites that hold us against outside software, one file each.
 
 mod clients;
-mod corpus;
+pub mod corpus;
 mod cudarc;
 mod grammar;
 mod hip;

@@ -26,11 +26,11 @@ mod unix {
     const OTHERS_READ: u32 = 0o055;
 
     pub fn user_cache_folder() -> Option<PathBuf> {
-        let in_home = || Some(env_home()?.join(".cache"));
+        let in_home = || Some(home_folder()?.join(".cache"));
         super::folder_named_by("XDG_CACHE_HOME").or_else(in_home)
     }
 
-    fn env_home() -> Option<PathBuf> {
+    fn home_folder() -> Option<PathBuf> {
         std::env::home_dir().filter(|home| home.is_absolute())
     }
 

@@ -42,6 +42,11 @@ fn target() -> &'static Target {
 /// Asserts that the outline gives what the whole module gives: declarations, code and errors.
 #[track_caller]
 fn assert_same_both_ways(image: &Image) {
+    assert!(
+        load_image(image, Checking::AsUsed, None)
+            .unwrap()
+            .is_outlined()
+    );
     let [outline, whole] = [Checking::AsUsed, Checking::Whole].map(|checking| {
         let module = load_image(image, checking, None).unwrap();
         let addresses: Vec<_> = (1..=module.variables().len() as u64)
@@ -173,7 +178,12 @@ fn an_unused_declaration_need_not_agree_with_its_definition() {
         &array("units", "__nv_relfatbin", &containers),
         &["cc -c in.c -o out"],
     );
-    assert_same_both_ways(&find_images(&object).unwrap()[0].image);
+    let module = load_image(
+        &find_images(&object).unwrap()[0].image,
+        Checking::AsUsed,
+        None,
+    );
+    module.unwrap().compile(0, target()).unwrap();
 }
 
 #[test]

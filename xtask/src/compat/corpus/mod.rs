@@ -4,7 +4,7 @@
 //! Nothing is run.
 
 mod checker;
-mod gather;
+pub mod gather;
 mod tally;
 
 use std::path::PathBuf;
