@@ -12,22 +12,22 @@ use std::{
 
 use xxhash_rust::xxh3::Xxh3;
 
-/// What of a crate's folder goes into its code.
-const PARTS: [&str; 5] = ["Cargo.toml", "build", "build.rs", "device", "src"];
+/// All else in a crate's folder may go into its code.
+const LEFT_OUT: [&str; 2] = ["benches", "tests"];
 
 fn main() -> io::Result<()> {
     let mut crates = BTreeSet::new();
     add_with_dependencies("zluda_jit", &mut crates)?;
-    let parts = crates
-        .iter()
-        .flat_map(|folder| PARTS.map(|part| folder.join(part)));
+    let mut parts = vec![PathBuf::from("../Cargo.lock")];
+    for folder in &crates {
+        parts.extend(entries(folder)?);
+    }
+    parts.retain(|path| path.exists() && !LEFT_OUT.iter().any(|name| path.ends_with(name)));
 
     let mut hash = Xxh3::new();
-    for path in parts.chain(["../Cargo.lock".into()]) {
-        if path.exists() {
-            println!("cargo::rerun-if-changed={}", path.display());
-            add_tree(&path, &mut hash)?;
-        }
+    for path in parts {
+        println!("cargo::rerun-if-changed={}", path.display());
+        add_tree(&path, &mut hash)?;
     }
     hash.update(clang_version().as_bytes());
     println!("cargo::rustc-env=COMPILER_BUILD={:032x}", hash.digest128());
@@ -55,12 +55,16 @@ fn add_tree(path: &Path, hash: &mut Xxh3) -> io::Result<()> {
         hash.update(&contents.len().to_le_bytes());
         hash.update(&contents);
     } else if path.is_dir() {
-        let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
-        for entry in entries.collect::<io::Result<BTreeSet<_>>>()? {
+        for entry in entries(path)? {
             add_tree(&entry, hash)?;
         }
     }
     Ok(())
+}
+
+fn entries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
+    let entries = fs::read_dir(folder)?;
+    entries.map(|entry| Ok(entry?.path())).collect()
 }
 
 /// It compiles the device library, and tells a distribution's patched builds of one LLVM apart.
