@@ -41,8 +41,9 @@ impl Drop for Compilation {
         if let Some(wait) = &mut *WAIT.lock() {
             wait.finish(Instant::now());
             // Now, since the program may print as soon as it goes on.
-            if wait.running == 0 && wait.is_shown {
-                self.0.erase();
+            if wait.running == 0 && wait.is_shown && self.0 == Screen::Ansi {
+                print("\x1b[K");
+                wait.is_shown = false;
             }
         }
     }
@@ -136,12 +137,6 @@ impl Screen {
             Self::Ansi => print(&format!("\x1b7\x1b[?7l{text}\x1b[K\x1b[?7h\x1b8")),
             Self::Plain if is_update => {}
             Self::Plain => print("zluda: compiling kernels, which may take a while\n"),
-        }
-    }
-
-    fn erase(self) {
-        if self == Self::Ansi {
-            print("\x1b[K");
         }
     }
 }
