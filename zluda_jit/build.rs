@@ -14,6 +14,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 /// All else in a crate's folder may go into its code.
 const LEFT_OUT: [&str; 2] = ["benches", "tests"];
+/// As in the build script of `ptx`.
+const OTHER_CLANG: &str = "ZLUDA_DEVICE_CLANG";
 
 fn main() -> io::Result<()> {
     let mut crates = BTreeSet::new();
@@ -70,7 +72,9 @@ fn entries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
 /// It compiles the device library, and tells a distribution's patched builds of one LLVM apart.
 fn clang_version() -> String {
     let folder = env::var_os("DEP_ZLUDA_LLVM_BIN_DIR").unwrap_or_default();
-    let mut clang = Command::new(Path::new(&folder).join("clang"));
+    println!("cargo::rerun-if-env-changed={OTHER_CLANG}");
+    let other = env::var_os(OTHER_CLANG).map(PathBuf::from);
+    let mut clang = Command::new(other.unwrap_or_else(|| Path::new(&folder).join("clang")));
     let printed = clang.arg("--version").output().map(|output| output.stdout);
     String::from_utf8_lossy(&printed.unwrap_or_default()).into_owned()
 }
