@@ -8,15 +8,17 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use llvm_zluda::Target;
-use zluda_jit::{Image, Linker, Module, image::find_images};
+use zluda_jit::{Checking, Image, Linker, LoadOptions, Module, image::find_images};
 
 /// As a file name, this stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
 
+pub const DEFAULT_TARGET: &str = "gfx1100";
+
 #[derive(clap::Args)]
 pub struct TargetArgument {
     /// The GPU to compile for; `zluda info` lists them
-    #[arg(long, value_name = "GPU", default_value = "gfx1100", value_parser = Target::find)]
+    #[arg(long, value_name = "GPU", default_value = DEFAULT_TARGET, value_parser = Target::find)]
     pub target: &'static Target,
 }
 
@@ -34,12 +36,21 @@ pub struct InputModule<'a> {
 
 impl InputModule<'_> {
     pub fn load(&self) -> Result<Module, zluda_jit::Error> {
+        self.load_checking(Checking::Whole)
+    }
+
+    pub fn load_checking(&self, checking: Checking) -> Result<Module, zluda_jit::Error> {
         // The line numbers in messages are the file's own only if it is text.
-        if self.image.is_text() {
-            Module::load_named(&self.image, &self.label)
-        } else {
-            Module::load_named(&self.image, &format!("<ptx of {}>", self.label))
-        }
+        let name = match self.image.is_text() {
+            true => &self.label,
+            false => &format!("<ptx of {}>", self.label),
+        };
+        let options = LoadOptions {
+            name,
+            checking,
+            cache: None,
+        };
+        Module::load_with(&self.image, options)
     }
 }
 

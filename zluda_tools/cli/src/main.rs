@@ -6,6 +6,7 @@ mod compile;
 mod folder;
 mod info;
 mod input;
+mod precompile;
 
 use std::{
     io::{self, Write},
@@ -28,6 +29,8 @@ enum Command {
     Compile(compile::Arguments),
     /// Say which kernels will run, why the others will not, and which NVIDIA libraries are needed
     Check(check::Arguments),
+    /// Fill the cache with the kernels of a program or folder, on all cores
+    Precompile(precompile::Arguments),
     /// Show or empty the cache of compiled kernels
     #[command(subcommand)]
     Cache(cache::Action),
@@ -40,6 +43,7 @@ fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Compile(arguments) => compile::run(&arguments, out).map(|()| ExitCode::SUCCESS),
         Command::Check(arguments) => check::run(&arguments, out),
+        Command::Precompile(arguments) => precompile::run(&arguments, out),
         Command::Cache(action) => cache::run(action, out).map(|()| ExitCode::SUCCESS),
         Command::Info => info::run(out).map(|()| ExitCode::SUCCESS),
     };

@@ -9,4 +9,5 @@ mod compile;
 #[cfg(target_os = "linux")]
 mod info;
 mod link;
+mod precompile;
 mod workplace;
