@@ -65,6 +65,11 @@ enum Suite {
     Nvml,
     /// The launcher's and the libraries' tests, built for Windows and run under Wine
     Windows,
+    /// hashcat's self-test and a small search, in ten modes
+    Hashcat,
+    /// A language model and single operations on llama.cpp's CUDA back end
+    #[value(name = "llama.cpp")]
+    LlamaCpp,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -92,6 +97,10 @@ pub fn run(options: &Options) -> Result<()> {
             }
             Suite::Nvml => clients::nvml::suite().and_then(|it| it.run(options, &mut report)),
             Suite::Windows => windows::run(options, &mut report),
+            Suite::Hashcat => clients::hashcat::suite().and_then(|it| it.run(options, &mut report)),
+            Suite::LlamaCpp => {
+                clients::llama_cpp::suite().and_then(|it| it.run(options, &mut report))
+            }
         };
         report.setup(result);
     }

@@ -6,8 +6,10 @@
 pub mod cccl;
 pub mod cuda_python;
 pub mod cupy;
+pub mod hashcat;
 mod journal;
 mod known;
+pub mod llama_cpp;
 pub mod nvml;
 mod suite;
 mod supervisor;
