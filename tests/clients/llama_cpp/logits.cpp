@@ -11,6 +11,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
+#include <iostream>
 #include <vector>
 
 static void require(bool holds, const char *what) {
@@ -79,4 +81,6 @@ int main(int count, char **arguments) {
     llama_free(context);
     llama_model_free(model);
     llama_backend_free();
+    // This has the peak memory. The figure that `wait4` gives would include the parent's.
+    std::cerr << std::ifstream("/proc/self/status").rdbuf();
 }

@@ -4,7 +4,7 @@ The two round activations differently, so their logits differ. The bound is the 
 quantising the weights causes, which is measured on the CPU alone.
 """
 
-import os
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,13 +38,11 @@ def evaluate(tmp_path_factory):
 
     def evaluate(kind, device, batch, tokens, flash):
         command = [program, model(kind), device, str(batch), str(tokens), TEXT, output, flash]
-        process = subprocess.Popen(command, stderr=subprocess.PIPE, errors="replace")
-        assert process.stderr
-        log = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, log[-2000:]
+        run = subprocess.run(command, capture_output=True, errors="replace")
+        assert run.returncode == 0, run.stderr[-2000:]
         logits = np.fromfile(output, np.float32).reshape(tokens, -1).astype(float)
-        return Run(logits, log, usage.ru_maxrss * 1024)
+        [kibibytes] = re.findall(r"VmHWM:\s*(\d+) kB", run.stderr)
+        return Run(logits, run.stderr, int(kibibytes) * 1024)
 
     return evaluate
 
