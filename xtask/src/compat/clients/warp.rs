@@ -6,8 +6,17 @@ use anyhow::Result;
 
 use super::Suite;
 use crate::install::clients::WARP;
+use crate::install::pinned::{Pinned, Registry};
 
 const NAME: &str = "warp";
+
+/// Without it, the tests that read meshes skip.
+const USD: Pinned = Pinned {
+    name: "usd",
+    registry: Registry::PyPi,
+    packages: &["usd-core==26.11"],
+    notice: None,
+};
 
 pub fn suite() -> Result<Suite> {
     let packages = WARP.install()?;
@@ -24,6 +33,6 @@ pub fn suite() -> Result<Suite> {
         time_limit: Duration::from_secs(900),
         quick_tests: 50,
         target: 90,
-        ..Suite::new(NAME, vec![packages, Suite::sources(NAME)])
+        ..Suite::new(NAME, vec![packages, USD.install()?, Suite::sources(NAME)])
     })
 }
