@@ -17,6 +17,8 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("cuInit has not succeeded")]
     NotInitialized,
+    #[error("this process was forked after cuInit: start it anew, or fork before using CUDA")]
+    Forked,
     #[error(transparent)]
     Setting(#[from] settings::InvalidSetting),
     #[error(transparent)]
@@ -101,7 +103,7 @@ impl Error {
 
     pub fn code(&self) -> CUresult {
         match self {
-            Self::NotInitialized => CUDA_ERROR_NOT_INITIALIZED,
+            Self::NotInitialized | Self::Forked => CUDA_ERROR_NOT_INITIALIZED,
             Self::Setting(_) | Self::InvalidValue(_) => CUDA_ERROR_INVALID_VALUE,
             Self::NoDevice(_) => CUDA_ERROR_NO_DEVICE,
             Self::InvalidDevice => CUDA_ERROR_INVALID_DEVICE,

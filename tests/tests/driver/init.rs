@@ -142,3 +142,31 @@ mod zluda {
         assert_eq!(stderr, "");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_child_that_is_forked_after_cuinit_is_refused_and_the_parent_goes_on() {
+    isolated(&[], || {
+        let _context = Context::new()?;
+        let memory = allocate(4);
+        // SAFETY: The child makes a few calls that take no lock, and ends without unwinding.
+        let status = unsafe {
+            let child = libc::fork();
+            if child == 0 {
+                let codes = [
+                    code!(cuMemsetD32_v2(memory, 1, 1)),
+                    code!(cuCtxSynchronize()),
+                    code!(cuInit(0)),
+                ];
+                libc::_exit((codes != [CUDA_ERROR_NOT_INITIALIZED; 3]).into());
+            }
+            let mut status = -1;
+            libc::waitpid(child, &mut status, 0);
+            status
+        };
+        assert_eq!(status, 0);
+        ok!(cuMemsetD32_v2(memory, 2, 1));
+        assert_eq!(read_u32(memory), 2);
+        Ok(())
+    });
+}

@@ -1,6 +1,7 @@
 //! What `cuInit` sets up: the settings and the devices.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use zluda_discovery::CUDA_VERSION as VERSION;
 
@@ -12,6 +13,8 @@ use crate::launch_log::LaunchLog;
 use crate::settings::Settings;
 
 static DRIVER: OnceLock<Result<Driver, DiscoveryError>> = OnceLock::new();
+/// A forked child has the parent's state without its threads, so a call could wait for ever.
+static IS_INHERITED: AtomicBool = AtomicBool::new(false);
 
 pub struct Driver {
     pub settings: Settings,
@@ -22,6 +25,7 @@ pub struct Driver {
 
 impl Driver {
     pub fn init() -> Result {
+        refuse_forked_child()?;
         let driver = match DRIVER.get() {
             Some(driver) => driver,
             None => {
@@ -34,6 +38,8 @@ impl Driver {
     }
 
     fn new(settings: Settings) -> Result<Self, DiscoveryError> {
+        #[cfg(unix)]
+        crate::os::in_forked_child(mark_inherited);
         let gpus = hip::discover(settings.device)?.into_iter().enumerate();
         let devices = gpus.map(|(index, gpu)| Device::new(index, gpu)).collect();
         Ok(Self {
@@ -44,6 +50,7 @@ impl Driver {
     }
 
     pub fn get() -> Result<&'static Self> {
+        refuse_forked_child()?;
         // HIP would deadlock if a host function waited for the device.
         if thread::is_in_host_function() {
             return Err(Error::InsideHostFunction);
@@ -56,5 +63,17 @@ impl Driver {
         let index = usize::try_from(ordinal).ok();
         let device = index.and_then(|index| self.devices.get(index));
         device.ok_or(Error::InvalidDevice)
+    }
+}
+
+#[cfg(unix)]
+extern "C" fn mark_inherited() {
+    IS_INHERITED.store(true, Ordering::Relaxed);
+}
+
+fn refuse_forked_child() -> Result {
+    match IS_INHERITED.load(Ordering::Relaxed) {
+        true => Err(Error::Forked),
+        false => Ok(()),
     }
 }

@@ -25,6 +25,12 @@ pub fn is_exiting() -> bool {
     EXITING.load(Ordering::Relaxed)
 }
 
+/// Runs `handler` in the child of each later `fork`, where it may do only what a signal handler may.
+pub fn in_forked_child(handler: extern "C" fn()) {
+    // SAFETY: This library is never unloaded, so the handler stays valid.
+    unsafe { libc::pthread_atfork(None, None, Some(handler)) };
+}
+
 /// The calling thread, as the CUDA runtime identifies it.
 #[cfg(feature = "runtime-handshake")]
 pub fn thread_id() -> u32 {
