@@ -113,3 +113,73 @@ fn destroying_a_stream_after_a_cooperative_launch_waits_for_no_other() {
         code!(cuStreamDestroy_v2(used)).check()
     });
 }
+
+/// In each of two rounds, every thread counts itself, waits for the grid, and adds up the count.
+const ROUNDS: &str = "
+.extern .func (.param .b64 result) cudaCGGetIntrinsicHandle(.param .b32 scope);
+.extern .func (.param .b32 result) cudaCGSynchronize(.param .b64 handle, .param .b32 flags);
+.visible .entry rounds(.param .u64 results, .param .u8 odd) {
+    .reg .u64 p, end;
+    .reg .u32 seen;
+    .reg .pred c;
+    .param .b64 grid;
+    .param .b32 scope, flags, status;
+    ld.param.u64 p, [results];
+    add.u64 end, p, 16;
+    st.param.b32 [scope], 1;
+    st.param.b32 [flags], 0;
+    call (grid), cudaCGGetIntrinsicHandle, (scope);
+ROUND:
+    red.global.add.u32 [p], 1;
+    call (status), cudaCGSynchronize, (grid, flags);
+    ld.global.u32 seen, [p];
+    red.global.add.u32 [p+4], seen;
+    add.u64 p, p, 8;
+    setp.ne.u64 c, p, end;
+    @c bra ROUND;
+}";
+
+/// What nvJitLink makes of `ptx` and `libcudadevrt.a`, without the machine code's bytes.
+fn linked_with_device_runtime(ptx: &str) -> Vec<u8> {
+    const NAMES: &str = "\0.nv_debug_ptx_txt.1\0.text.cudaCGSynchronize\0";
+    let mut file = vec![0; 5 * 64];
+    file[..9].copy_from_slice(b"\x7fELF\x02\x01\x01\x41\x08");
+    (file[18], file[40]) = (190, 64);
+    file[58..63].copy_from_slice(&[64, 0, 4, 0, 1]);
+    let (program_bits, strings) = (1, 3);
+    let sections = [
+        (0, strings, NAMES),
+        (1, program_bits, ptx),
+        (21, program_bits, ""),
+    ];
+    for (index, (name, kind, data)) in sections.into_iter().enumerate() {
+        let (header, offset) = (128 + 64 * index, file.len());
+        (file[header], file[header + 4]) = (name, kind);
+        file[header + 24..][..8].copy_from_slice(&offset.to_le_bytes());
+        file[header + 32..][..8].copy_from_slice(&data.len().to_le_bytes());
+        file.extend(data.as_bytes());
+    }
+    file
+}
+
+mod zluda {
+    use super::*;
+
+    #[test]
+    fn a_cubin_that_was_linked_with_the_device_runtime_has_the_grids_barrier() -> Result {
+        const BLOCKS: u32 = 3;
+        let context = Context::new()?;
+        let cubin = linked_with_device_runtime(&format!("{HEADER}{ROUNDS}"));
+        let function = context.load(cubin)?.function("rounds")?;
+        let results = context.upload(&[0_u32; 4])?;
+        let code = launch(&function, BLOCKS, &results, null_mut());
+        if attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) == 0 {
+            assert_eq!(code, CUDA_ERROR_NOT_SUPPORTED);
+            return Ok(());
+        }
+        code.check()?;
+        let all = BLOCKS * THREADS;
+        assert_eq!(results.download::<[u32; 2]>()?, [[all, all * all]; 2]);
+        Ok(())
+    }
+}

@@ -5,7 +5,7 @@
 use std::{borrow::Cow, fmt::Display};
 
 use super::{
-    Architecture, Code, ImageError, Portability, PtxUnit,
+    Architecture, Code, ImageError, Portability, PtxUnit, WithoutPtx,
     bytes::{Fields, without_final_nuls},
     cubin, magic,
 };
@@ -102,12 +102,21 @@ impl<'a> Container<'a> {
             Code::Cubin(architecture) => Some((entry, (true, architecture.preference()))),
             _ => None,
         });
-        let no_ptx = || ImageError::NoPtx(entries.iter().map(|it| it.code).collect());
+        let no_ptx = |functions| {
+            ImageError::NoPtx(WithoutPtx {
+                contents: entries.iter().map(|it| it.code).collect(),
+                functions,
+                is_bare_cubin: false,
+            })
+        };
         let best = usable.min_by(|(_, a), (_, b)| a.cmp(b));
-        let (best, (is_cubin, _)) = best.ok_or_else(no_ptx)?;
+        let (best, (is_cubin, _)) = best.ok_or_else(|| no_ptx(Vec::new()))?;
         if is_cubin {
             let units = best.contents().and_then(|bytes| cubin::ptx(&bytes));
-            return units.map_err(|_| no_ptx());
+            return units.map_err(|error| match error {
+                ImageError::NoPtx(cubin) => no_ptx(cubin.functions),
+                _ => no_ptx(Vec::new()),
+            });
         }
         let member = self.member.map(|name| String::from_utf8_lossy(name).into());
         Ok(vec![PtxUnit {

@@ -6,7 +6,7 @@ use object::{
     read::elf::{FileHeader, SectionHeader, Sym},
 };
 
-use super::{Architecture, Code, ImageError, Portability, PtxUnit};
+use super::{Architecture, Code, ImageError, Portability, PtxUnit, WithoutPtx, machine_code};
 
 pub(super) const ELF_HEADER_BYTES: usize = size_of::<FileHeader64<LE>>();
 const EM_CUDA: Machine = Machine(190);
@@ -60,8 +60,13 @@ pub(super) fn ptx(bytes: &[u8]) -> Result<Vec<PtxUnit<'static>>, ImageError> {
         }
     }
     if units.is_empty() {
-        return Err(ImageError::NoPtx(vec![Code::Cubin(architecture(header))]));
+        return Err(ImageError::NoPtx(WithoutPtx {
+            contents: vec![Code::Cubin(architecture(header))],
+            functions: machine_code::functions(bytes),
+            is_bare_cubin: true,
+        }));
     }
+    units.extend(machine_code::device_runtime(bytes));
     Ok(units)
 }
 

@@ -1,17 +1,13 @@
 //! Why an image yields no PTX.
 
+use std::fmt;
+
 use super::{Code, linked::VERSION};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ImageError {
-    /// The image is sound, and holds only this.
-    #[error(
-        "the module has no PTX, which an AMD GPU needs: it holds {}. \
-         Rebuild it with `nvcc -gencode arch=compute_80,code=compute_80`, \
-         or in CMake with `CMAKE_CUDA_ARCHITECTURES=80-virtual`",
-        list(.0)
-    )]
-    NoPtx(Vec<Code>),
+    #[error("{0}")]
+    NoPtx(WithoutPtx),
     #[error("expected PTX, a fat binary or a cubin, but this is {0}")]
     NotAModule(&'static str),
     #[error("malformed fat binary: {0}")]
@@ -32,6 +28,43 @@ pub enum ImageError {
 impl ImageError {
     pub(super) fn malformed(reason: impl Into<String>) -> Self {
         Self::Malformed(reason.into())
+    }
+}
+
+/// An image that is sound, but has nothing that we can run.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct WithoutPtx {
+    pub(super) contents: Vec<Code>,
+    /// An image in memory has no other name.
+    pub(super) functions: Vec<String>,
+    /// Outside a fat binary, a cubin has most likely been compiled as the program ran.
+    pub(super) is_bare_cubin: bool,
+}
+
+impl fmt::Display for WithoutPtx {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        // Linkers put libraries' functions first.
+        match &self.functions[..] {
+            [] => write!(f, "the module"),
+            [only] => write!(f, "the module of `{only}`"),
+            [rest @ .., last] => write!(f, "the module of `{last}` and {} more", rest.len()),
+        }?;
+        let contents = list(&self.contents);
+        write!(
+            f,
+            " has no PTX, which an AMD GPU needs: it holds {contents}. "
+        )?;
+        f.write_str(match self.is_bare_cubin {
+            true => {
+                "Rebuild it with `-lineinfo` or `-arch=compute_80`. If the program compiles it, \
+                 clear the program's cache and start it with `zluda_with`, which sets that; \
+                 if you set NVCC_APPEND_FLAGS yourself, add `-lineinfo` there"
+            }
+            false => {
+                "Rebuild it with `nvcc -gencode arch=compute_80,code=compute_80`, \
+                 or in CMake with `CMAKE_CUDA_ARCHITECTURES=80-virtual`"
+            }
+        })
     }
 }
 

@@ -13,11 +13,12 @@ mod error;
 mod host;
 mod inventory;
 pub(crate) mod linked;
+mod machine_code;
 
 use std::borrow::Cow;
 
 pub use code::{Architecture, Code, Portability};
-pub use error::ImageError;
+pub use error::{ImageError, WithoutPtx};
 pub(crate) use host::is_archive;
 pub use host::{FoundImage, find_images};
 

@@ -68,6 +68,20 @@ fn machine_code_alone_is_refused() {
 }
 
 #[test]
+fn the_refusal_names_the_module_and_the_setting() {
+    let message = |image: &[u8]| Image::from_bytes(image).ptx().unwrap_err().to_string();
+    let bare = message(&cubin(&[(".text.helper", "SASS"), (".text.blur", "SASS")]));
+    for part in ["module of `blur` and 1 more", "-lineinfo", "zluda_with"] {
+        assert!(bare.contains(part), "{bare}");
+    }
+    let entry = binary_entry(CUBIN, 80, ZSTD, cubin(&[(".text.blur", "SASS")]));
+    let fat = message(&container(&[entry]));
+    for part in ["module of `blur` has", "code=compute_80"] {
+        assert!(fat.contains(part), "{fat}");
+    }
+}
+
+#[test]
 fn a_cubin_that_is_cut_short_is_refused() {
     let file = linked_cubin();
     for length in 4..file.len() {
