@@ -70,6 +70,10 @@ enum Suite {
     /// A language model and single operations on llama.cpp's CUDA back end
     #[value(name = "llama.cpp")]
     LlamaCpp,
+    /// numba-cuda's own tests
+    Numba,
+    /// PyCUDA's own tests
+    Pycuda,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -101,6 +105,8 @@ pub fn run(options: &Options) -> Result<()> {
             Suite::LlamaCpp => {
                 clients::llama_cpp::suite().and_then(|it| it.run(options, &mut report))
             }
+            Suite::Numba => clients::numba::run(options, &mut report),
+            Suite::Pycuda => clients::pycuda::run(options, &mut report),
         };
         report.setup(result);
     }

@@ -1,6 +1,6 @@
 //! NVIDIA's CUDA toolkits. Only `compat` and `bench` use them, and nothing of them is shipped.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -105,6 +105,10 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
     pub fn tool(&self, name: &str) -> PathBuf {
         self.home.join("bin").join(name)
     }

@@ -11,6 +11,8 @@ mod journal;
 mod known;
 pub mod llama_cpp;
 pub mod nvml;
+pub mod numba;
+pub mod pycuda;
 mod suite;
 mod supervisor;
 pub mod tinygrad;
