@@ -172,7 +172,7 @@ mod zluda {
         let cubin = linked_with_device_runtime(&format!("{HEADER}{ROUNDS}"));
         let function = context.load(cubin)?.function("rounds")?;
         let results = context.upload(&[0_u32; 4])?;
-        let code = launch(&function, BLOCKS, &results, null_mut());
+        let code = launch(&function, [BLOCKS, 0], &results, null_mut());
         if attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) == 0 {
             assert_eq!(code, CUDA_ERROR_NOT_SUPPORTED);
             return Ok(());

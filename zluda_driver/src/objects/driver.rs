@@ -10,6 +10,7 @@ use super::thread;
 use crate::error::{Error, Result};
 use crate::hip::{self, DiscoveryError};
 use crate::launch_log::LaunchLog;
+use crate::os;
 use crate::settings::Settings;
 
 static DRIVER: OnceLock<Result<Driver, DiscoveryError>> = OnceLock::new();
@@ -38,8 +39,7 @@ impl Driver {
     }
 
     fn new(settings: Settings) -> Result<Self, DiscoveryError> {
-        #[cfg(unix)]
-        crate::os::in_forked_child(mark_inherited);
+        os::in_forked_child(mark_inherited);
         let gpus = hip::discover(settings.device)?.into_iter().enumerate();
         let devices = gpus.map(|(index, gpu)| Device::new(index, gpu)).collect();
         Ok(Self {
@@ -66,7 +66,6 @@ impl Driver {
     }
 }
 
-#[cfg(unix)]
 extern "C" fn mark_inherited() {
     IS_INHERITED.store(true, Ordering::Relaxed);
 }

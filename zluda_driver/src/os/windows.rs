@@ -26,3 +26,6 @@ pub fn thread_id() -> u32 {
     // SAFETY: This has no preconditions.
     unsafe { windows_sys::Win32::System::Threading::GetCurrentThreadId() }
 }
+
+/// Windows has no `fork`.
+pub fn in_forked_child(_handler: extern "C" fn()) {}
