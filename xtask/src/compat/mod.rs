@@ -45,6 +45,20 @@ enum Suite {
     Nvcc,
     /// The driver tests of the cudarc crate
     Cudarc,
+    /// Generated instructions, which we must accept and refuse as ptxas does
+    Verdicts,
+    /// The PTX of Thrust, CUB, cuRAND, llama.cpp, Numba, Triton, Warp and nvcc, compiled by us
+    Corpus,
+    /// The launcher's and the libraries' tests, built for Windows and run under Wine
+    Windows,
+    /// numba-cuda's own tests
+    Numba,
+    /// PyCUDA's own tests
+    Pycuda,
+    /// A sample of Warp's own tests
+    Warp,
+    /// Our tests of cuda-bindings and cuda-core
+    CudaPython,
     /// Our cases for CuPy, against NumPy
     Cupy,
     /// A network's layers and its training in Triton, against NumPy
@@ -53,27 +67,13 @@ enum Suite {
     Tinygrad,
     /// Thrust's and CUB's algorithms, and cuRAND's generators
     Cccl,
-    /// Generated instructions, which we must accept and refuse as ptxas does
-    Verdicts,
-    /// The PTX of Thrust, CUB, cuRAND, llama.cpp, Numba, Triton, Warp and nvcc, compiled by us
-    Corpus,
-    /// A sample of Warp's own tests
-    Warp,
-    /// Our tests of cuda-bindings and cuda-core
-    CudaPython,
-    /// Our tests of pynvml and gpustat
-    Nvml,
-    /// The launcher's and the libraries' tests, built for Windows and run under Wine
-    Windows,
     /// hashcat's self-test and a small search, in ten modes
     Hashcat,
     /// A language model and single operations on llama.cpp's CUDA back end
     #[value(name = "llama.cpp")]
     LlamaCpp,
-    /// numba-cuda's own tests
-    Numba,
-    /// PyCUDA's own tests
-    Pycuda,
+    /// Our tests of pynvml and gpustat
+    Nvml,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -83,32 +83,34 @@ pub fn run(options: &Options) -> Result<()> {
     };
     let mut report = Report::new(options.only.clone().unwrap_or_default());
     for suite in suites {
-        let result = match suite {
-            Suite::Grammar => grammar::run(&mut report),
-            Suite::Hip => hip::run(options, &mut report),
-            Suite::Forms => judged::run("zluda_jit", "forms", &mut report),
-            Suite::Nvcc => nvcc::run(options, &mut report),
-            Suite::Cudarc => cudarc::run(options, &mut report),
-            Suite::Cupy => clients::cupy::run(options, &mut report),
-            Suite::Triton => clients::triton::run(options, &mut report),
-            Suite::Tinygrad => clients::tinygrad::run(options, &mut report),
-            Suite::Cccl => clients::cccl::run(options, &mut report),
-            Suite::Verdicts => judged::run("ptx", "verdicts", &mut report),
-            Suite::Corpus => corpus::run(options, &mut report),
-            Suite::Warp => clients::warp::suite().and_then(|it| it.run(options, &mut report)),
-            Suite::CudaPython => {
-                clients::cuda_python::suite().and_then(|it| it.run(options, &mut report))
-            }
-            Suite::Nvml => clients::nvml::suite().and_then(|it| it.run(options, &mut report)),
-            Suite::Windows => windows::run(options, &mut report),
-            Suite::Hashcat => clients::hashcat::suite().and_then(|it| it.run(options, &mut report)),
-            Suite::LlamaCpp => {
-                clients::llama_cpp::suite().and_then(|it| it.run(options, &mut report))
-            }
-            Suite::Numba => clients::numba::run(options, &mut report),
-            Suite::Pycuda => clients::pycuda::run(options, &mut report),
-        };
+        let result = suite.run(options, &mut report);
         report.setup(result);
     }
     report.finish()
+}
+
+impl Suite {
+    fn run(self, options: &Options, report: &mut Report) -> Result<()> {
+        match self {
+            Self::Grammar => grammar::run(report),
+            Self::Hip => hip::run(options, report),
+            Self::Forms => judged::run("zluda_jit", "forms", report),
+            Self::Nvcc => nvcc::run(options, report),
+            Self::Cudarc => cudarc::run(options, report),
+            Self::Verdicts => judged::run("ptx", "verdicts", report),
+            Self::Corpus => corpus::run(options, report),
+            Self::Windows => windows::run(options, report),
+            Self::Numba => clients::numba::suite()?.run(options, report),
+            Self::Pycuda => clients::pycuda::suite(options.profile)?.run(options, report),
+            Self::Warp => clients::warp::suite()?.run(options, report),
+            Self::CudaPython => clients::cuda_python::suite()?.run(options, report),
+            Self::Cupy => clients::cupy::suite()?.run(options, report),
+            Self::Triton => clients::triton::suite()?.run(options, report),
+            Self::Tinygrad => clients::tinygrad::suite()?.run(options, report),
+            Self::Cccl => clients::cccl::suite()?.run(options, report),
+            Self::Hashcat => clients::hashcat::suite()?.run(options, report),
+            Self::LlamaCpp => clients::llama_cpp::suite()?.run(options, report),
+            Self::Nvml => clients::nvml::suite()?.run(options, report),
+        }
+    }
 }

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
-use super::{Options, Report, Suite};
+use super::Suite;
 use crate::install::clients::CURAND;
 use crate::install::nvidia::{CUDA_13, Runtime};
 use crate::process::announce;
 use crate::{rebuild, workspace};
 
-pub fn run(options: &Options, report: &mut Report) -> Result<()> {
+pub fn suite() -> Result<Suite> {
     let toolkit = CUDA_13.install()?;
     let curand = CURAND.install()?.join("nvidia/cu13");
     let cases = Suite::sources("cccl").join("cases.h");
@@ -24,9 +24,8 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
         let inputs = [&*source, &cases, &check, &toolkit.tool("nvcc")];
         rebuild::make(&program, &inputs, &mut nvcc)?;
     }
-    let suite = Suite {
+    Ok(Suite {
         variables: vec![("LD_LIBRARY_PATH", curand.join("lib").into())],
         ..Suite::new("cccl", Vec::new())
-    };
-    suite.run(options, report)
+    })
 }

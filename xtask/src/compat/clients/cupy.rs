@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Options, Report, Suite};
+use super::Suite;
 use crate::install::nvidia::LICENCE_NOTICE;
 use crate::install::pinned::{Pinned, Registry};
 
@@ -23,12 +23,11 @@ const CUPY: Pinned = Pinned {
     notice: Some(LICENCE_NOTICE),
 };
 
-pub fn run(options: &Options, report: &mut Report) -> Result<()> {
+pub fn suite() -> Result<Suite> {
     let cache = Suite::output("cupy")?.join("cache");
-    let suite = Suite {
+    Ok(Suite {
         variables: vec![("CUPY_CACHE_DIR", cache.into())],
         quick_tests: 40,
         ..Suite::new("cupy", vec![CUPY.install()?, Suite::sources("numerics")])
-    };
-    suite.run(options, report)
+    })
 }

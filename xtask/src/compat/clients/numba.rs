@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Options, Report, Suite};
+use super::Suite;
 use crate::install::clients::NUMBA;
 use crate::install::pinned::{Pinned, Registry};
 
@@ -34,18 +34,17 @@ const ARGUMENTS: [&str; 9] = [
     "doc_examples",
 ];
 
-pub fn run(options: &Options, report: &mut Report) -> Result<()> {
+pub fn suite() -> Result<Suite> {
     // pytest finds a file's module by comparing paths, and its own have no links in them.
     let numba = NUMBA.install()?.canonicalize()?;
     let root = numba.join("numba_cuda/numba/cuda/tests");
     let packages = vec![numba, TEST_PACKAGES.install()?, Suite::sources("numba")];
-    let suite = Suite {
+    Ok(Suite {
         root,
         arguments: ARGUMENTS.map(Into::into).into(),
         time_limit: Duration::from_secs(600),
         quick_tests: 60,
         target: 97,
         ..Suite::new("numba", packages)
-    };
-    suite.run(options, report)
+    })
 }

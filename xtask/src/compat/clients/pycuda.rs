@@ -7,8 +7,8 @@ use std::{env, fs};
 
 use anyhow::Result;
 
-use super::{Options, Report, Suite};
-use crate::dist::Dist;
+use super::Suite;
+use crate::dist::{Dist, Profile};
 use crate::install::clients::CURAND;
 use crate::install::nvidia::{CUDA_13, LICENCE_NOTICE};
 use crate::install::pinned::{self, Pinned, Registry, STAMP};
@@ -36,13 +36,13 @@ const DEPENDENCIES: Pinned = Pinned {
     notice: Some(LICENCE_NOTICE),
 };
 
-pub fn run(options: &Options, report: &mut Report) -> Result<()> {
+pub fn suite(profile: Profile) -> Result<Suite> {
     let parts = Parts {
         toolkit: CUDA_13.install()?.home().to_owned(),
         curand: CURAND.install()?.join(TOOLKIT),
         dependencies: DEPENDENCIES.install()?,
     };
-    let pycuda = parts.build(options)?;
+    let pycuda = parts.build(profile)?;
 
     let output = Suite::output("pycuda")?;
     // PyCUDA looks for the device runtime in `$CUDA_ROOT/lib64`, and the wheels have `lib`.
@@ -52,7 +52,7 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
     let path = [parts.toolkit.join("bin")]
         .into_iter()
         .chain(env::split_paths(&path));
-    let suite = Suite {
+    Ok(Suite {
         root: pycuda.join("test"),
         arguments: vec!["--ignore=undistributed".into()],
         variables: vec![
@@ -65,8 +65,7 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
         quick_tests: 10,
         target: 95,
         ..Suite::new("pycuda", vec![parts.dependencies, pycuda])
-    };
-    suite.run(options, report)
+    })
 }
 
 struct Parts {
@@ -77,13 +76,13 @@ struct Parts {
 
 impl Parts {
     /// Gives the source folder, with the extension modules built in place.
-    fn build(&self, options: &Options) -> Result<PathBuf> {
+    fn build(&self, profile: Profile) -> Result<PathBuf> {
         let outside = workspace::output_folder("outside")?;
         let source = outside.join(format!("pycuda-{VERSION}"));
         if source.join(STAMP).exists() {
             return Ok(source);
         }
-        let dist = Dist::build(options.profile)?;
+        let dist = Dist::build(profile)?;
         announce(format!("Building PyCUDA in {}", source.display()));
         let pin = format!("pycuda=={VERSION}");
         let python = |folder: &Path| {

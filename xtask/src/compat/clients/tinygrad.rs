@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Options, Report, Suite};
+use super::Suite;
 use crate::install::clients::NUMPY;
 use crate::install::nvidia::{CUDA_13, NVRTC};
 use crate::install::pinned::{Pinned, Registry};
@@ -14,7 +14,7 @@ const TINYGRAD: Pinned = Pinned {
     notice: None,
 };
 
-pub fn run(options: &Options, report: &mut Report) -> Result<()> {
+pub fn suite() -> Result<Suite> {
     let packages = vec![
         TINYGRAD.install()?,
         NUMPY.install()?,
@@ -32,9 +32,8 @@ pub fn run(options: &Options, report: &mut Report) -> Result<()> {
             NVRTC.install()?.join("nvidia/cu13/lib").into(),
         ),
     ];
-    let suite = Suite {
+    Ok(Suite {
         variables,
         ..Suite::new("tinygrad", packages)
-    };
-    suite.run(options, report)
+    })
 }

@@ -2,19 +2,18 @@
 
 use anyhow::Result;
 
-use super::{Options, Report, Suite};
+use super::Suite;
 use crate::install::clients::{NUMPY, TRITON};
 
-pub fn run(options: &Options, report: &mut Report) -> Result<()> {
+pub fn suite() -> Result<Suite> {
     let packages = vec![
         TRITON.install()?,
         NUMPY.install()?,
         Suite::sources("numerics"),
     ];
     let cache = Suite::output("triton")?.join("cache");
-    let suite = Suite {
+    Ok(Suite {
         variables: vec![("TRITON_CACHE_DIR", cache.into())],
         ..Suite::new("triton", packages)
-    };
-    suite.run(options, report)
+    })
 }
