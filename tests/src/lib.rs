@@ -20,6 +20,8 @@ pub mod api;
 mod buffer;
 mod context;
 mod error;
+#[cfg(target_os = "linux")]
+pub mod idle_hip;
 mod isolation;
 mod library;
 mod module;

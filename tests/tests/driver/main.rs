@@ -27,6 +27,8 @@ mod graph;
 mod init;
 mod ipc;
 mod launch;
+#[cfg(target_os = "linux")]
+mod launch_cost;
 mod library;
 mod link;
 mod lookup;

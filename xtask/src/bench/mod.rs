@@ -24,6 +24,8 @@ enum Benchmark {
     FirstLaunch,
     /// The cost of each node of a graph, from 1,000 to 100,000 nodes
     Graphs,
+    /// What a launch costs beyond HIP's, with one thread and with one on each core
+    Launch,
     /// The time and memory that zluda_with.exe adds to a program's start, under Wine
     Launcher,
     /// Megabytes of real PTX parsed in a second
@@ -48,10 +50,11 @@ pub fn run(options: &Options) -> Result<()> {
     system::for_building()?;
     benchmarks.iter().try_for_each(|benchmark| match benchmark {
         Benchmark::FirstLaunch => compilation::first_launch(),
-        Benchmark::Graphs => graphs(),
+        Benchmark::Graphs => black_box("Graphs", "graphs"),
+        Benchmark::Launch => black_box("Launch", "launch"),
         Benchmark::Launcher => launcher::run(),
         Benchmark::Parser => parser::run(),
-        Benchmark::Pointers => pointers(),
+        Benchmark::Pointers => black_box("Pointers", "pointers"),
         Benchmark::Scaling => scaling(),
         Benchmark::Share => compilation::share(),
         Benchmark::Sim => software_gpu(),
@@ -59,19 +62,14 @@ pub fn run(options: &Options) -> Result<()> {
     })
 }
 
-fn graphs() -> Result<()> {
-    announce("Graphs");
-    cargo(&["bench", "--package", "zluda_tests", "--bench", "graphs"]).run()
+fn black_box(title: &str, name: &str) -> Result<()> {
+    announce(title);
+    cargo(&["bench", "--package", "zluda_tests", "--bench", name]).run()
 }
 
 fn scaling() -> Result<()> {
     announce("Scaling");
     cargo(&["bench", "--package", "ptx", "--bench", "scaling"]).run()
-}
-
-fn pointers() -> Result<()> {
-    announce("Pointers");
-    cargo(&["bench", "--package", "zluda_tests", "--bench", "pointers"]).run()
 }
 
 fn software_gpu() -> Result<()> {

@@ -6,7 +6,8 @@ use super::prelude::*;
 use crate::hip::Shape;
 use crate::objects::cooperative;
 use crate::objects::function::Function;
-use crate::objects::launch::Arguments;
+use crate::objects::launch::{Arguments, Launch};
+use crate::objects::stream::BorrowedStream;
 
 pub unsafe fn cuLaunchKernel(
     _: &Driver,
@@ -18,7 +19,7 @@ pub unsafe fn cuLaunchKernel(
     block_y: c_uint,
     block_z: c_uint,
     dynamic_shared_bytes: c_uint,
-    stream: Arc<Stream>,
+    stream: BorrowedStream,
     parameters: *mut *mut c_void,
     extra: *mut *mut c_void,
 ) -> Result {
@@ -30,7 +31,7 @@ pub unsafe fn cuLaunchKernel(
     };
     let function = Function::resolve(function, || Ok(stream.context))?;
     // SAFETY: The program's arguments are those that its kernel takes.
-    unsafe { function.launch(&stream, shape, arguments(parameters, extra)?) }
+    unsafe { Launch::new(function, shape, arguments(parameters, extra)?) }?.submit(&stream)
 }
 
 pub unsafe fn cuLaunchCooperativeKernel(
@@ -43,7 +44,7 @@ pub unsafe fn cuLaunchCooperativeKernel(
     block_y: c_uint,
     block_z: c_uint,
     dynamic_shared_bytes: c_uint,
-    stream: Arc<Stream>,
+    stream: BorrowedStream,
     parameters: *mut *mut c_void,
 ) -> Result {
     cooperative::check_support(stream.device)?;
@@ -55,7 +56,14 @@ pub unsafe fn cuLaunchCooperativeKernel(
     };
     let function = Function::resolve(function, || Ok(stream.context))?;
     // SAFETY: The program's arguments are those that its kernel takes.
-    unsafe { function.launch(&stream, shape, arguments(parameters, std::ptr::null_mut())?) }
+    unsafe {
+        Launch::new(
+            function,
+            shape,
+            arguments(parameters, std::ptr::null_mut())?,
+        )
+    }?
+    .submit(&stream)
 }
 
 pub unsafe fn cuLaunchKernelEx(
@@ -77,7 +85,7 @@ pub unsafe fn cuLaunchKernelEx(
     let stream = Stream::resolve(config.hStream, default_stream)?;
     let function = Function::resolve(function, || Ok(stream.context))?;
     // SAFETY: The program's arguments are those that its kernel takes.
-    unsafe { function.launch(&stream, shape, arguments(parameters, extra)?) }
+    unsafe { Launch::new(function, shape, arguments(parameters, extra)?) }?.submit(&stream)
 }
 
 fn is_cooperative(attribute: &CUlaunchAttribute) -> bool {

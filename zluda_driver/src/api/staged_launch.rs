@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::hip::Shape;
 use crate::objects::device::MAX_THREADS_PER_BLOCK;
 use crate::objects::function::Function;
-use crate::objects::launch::Arguments;
+use crate::objects::launch::{Arguments, Launch};
 use crate::objects::texture::Reference;
 
 const MAX_PARAMETER_BYTES: usize = zluda_jit::MAX_PARAM_BYTES as usize;
@@ -106,7 +106,7 @@ pub fn cuLaunchGrid(
         size: staged.argument_bytes,
     };
     // SAFETY: The buffer has the size that it claims.
-    unsafe { function.launch(&stream, shape, arguments) }
+    unsafe { Launch::new(function.handle.borrow()?, shape, arguments) }?.submit(&stream)
 }
 
 pub fn cuLaunchGridAsync(

@@ -19,7 +19,7 @@ use crate::objects::link::Link;
 use crate::objects::memory::Pool;
 use crate::objects::memory::physical::Physical;
 use crate::objects::module::Module;
-use crate::objects::stream::Stream;
+use crate::objects::stream::{BorrowedStream, Stream};
 use crate::objects::texture::{Array, Mipmap, Reference};
 
 const NULL_POINTER: Error = Error::InvalidValue("a pointer is null");
@@ -204,13 +204,19 @@ impl Argument<CUmemGenericAllocationHandle> for Arc<Physical> {
 
 impl Argument<CUstream> for Arc<Stream> {
     unsafe fn check(raw: CUstream, default_stream: DefaultStream) -> Result<Self> {
+        Ok(Stream::resolve(raw, default_stream)?.share())
+    }
+}
+
+impl Argument<CUstream> for BorrowedStream {
+    unsafe fn check(raw: CUstream, default_stream: DefaultStream) -> Result<Self> {
         Stream::resolve(raw, default_stream)
     }
 }
 
 impl Argument<CUfunction> for Arc<Function> {
     unsafe fn check(raw: CUfunction, _: DefaultStream) -> Result<Self> {
-        Function::resolve(raw, || Ok(Context::current()?.handle))
+        Ok(Function::resolve(raw, || Ok(Context::current()?.handle))?.share())
     }
 }
 
@@ -226,7 +232,7 @@ impl Argument<CUcontext> for OrCurrent {
 impl OrCurrent {
     pub fn new(raw: CUcontext) -> Result<Self> {
         match raw.is_null() {
-            true => Context::bound().map(Self),
+            true => Ok(Self(Context::bound()?.share())),
             false => Handle::from_raw(raw).get().map(Self),
         }
     }

@@ -34,21 +34,21 @@ pub struct Bound(pub Arc<Context>);
 
 impl Precondition for Bound {
     fn check(_: DefaultStream) -> Result<Self> {
-        Context::bound().map(Self)
+        Ok(Self(Context::bound()?.share()))
     }
 }
 
 /// A context is current and ready for work.
 impl Precondition for Arc<Context> {
     fn check(_: DefaultStream) -> Result<Self> {
-        Context::current()
+        Ok(Context::current()?.share())
     }
 }
 
 /// As for a context, in a call that takes no stream and works in the default one.
 impl Precondition for Arc<Stream> {
     fn check(default_stream: DefaultStream) -> Result<Self> {
-        Stream::resolve(std::ptr::null_mut(), default_stream)
+        Ok(Stream::resolve(std::ptr::null_mut(), default_stream)?.share())
     }
 }
 

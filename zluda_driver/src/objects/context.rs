@@ -3,15 +3,16 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use arc_swap::ArcSwap;
 use cuda_sys::*;
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 
 use super::context_order::ContextOrder;
 use super::context_storage::ContextStorage;
 use super::device::Device;
 use super::device_runtime::DeviceRuntime;
 use super::driver::Driver;
-use super::handle::{Handle, Object, object};
+use super::handle::{Borrowed, Handle, Object, object};
 use super::library::Library;
 use super::remains::Remains;
 use super::stream::Stream;
@@ -30,7 +31,7 @@ pub struct Context {
     pub storage: ContextStorage,
     pub textures: texture::Table,
     pub hints: Mutex<Hints>,
-    pub(super) runtime: RwLock<Arc<DeviceRuntime>>,
+    pub(super) runtime: ArcSwap<DeviceRuntime>,
     /// The default streams of threads that have ended, for new threads to take over.
     pub(super) spare_streams: Mutex<Vec<Handle<Stream>>>,
     pub(super) order: ContextOrder,
@@ -87,7 +88,7 @@ impl Context {
             storage: ContextStorage::default(),
             textures: texture::Table::default(),
             hints: Mutex::new(Hints::DEFAULT),
-            runtime: RwLock::default(),
+            runtime: ArcSwap::default(),
             spare_streams: Mutex::default(),
             order: ContextOrder::default(),
             peers: Mutex::default(),
@@ -98,15 +99,15 @@ impl Context {
     }
 
     /// The calling thread's context, which may be a primary one that is not active.
-    pub fn bound() -> Result<Arc<Self>> {
+    pub fn bound() -> Result<Borrowed<Self>> {
         Driver::get()?;
         let handle = thread::current_context();
         let handle = handle.ok_or(Error::InvalidContext("no context is current"))?;
-        handle.get().map_err(|_| Error::ContextDestroyed)
+        handle.borrow().map_err(|_| Error::ContextDestroyed)
     }
 
     /// The calling thread's context, ready for work.
-    pub fn current() -> Result<Arc<Self>> {
+    pub fn current() -> Result<Borrowed<Self>> {
         let context = Self::bound()?;
         context.check_usable()?;
         Ok(context)
@@ -120,7 +121,7 @@ impl Context {
             }
             self.activate();
         }
-        self.runtime.read().check()?;
+        self.runtime().check()?;
         Ok(self.device.hip.check_health()?)
     }
 

@@ -6,7 +6,7 @@ use cuda_sys::{CUfunc_st, CUfunction};
 use parking_lot::Mutex;
 
 use super::context::Context;
-use super::handle::{Handle, Object, object};
+use super::handle::{Borrowed, Handle, Object, object};
 use super::library::Kernel;
 use super::module::Module;
 use super::profile::{Preferences, Profile};
@@ -51,12 +51,12 @@ impl Function {
     pub fn resolve(
         raw: CUfunction,
         context: impl FnOnce() -> Result<Handle<Context>>,
-    ) -> Result<Arc<Self>> {
+    ) -> Result<Borrowed<Self>> {
         let kernel = Handle::<Kernel>::from_raw(raw.cast());
         if kernel.has_kind() {
-            return kernel.get()?.function_in(context()?);
+            return kernel.borrow()?.function_in(context()?);
         }
-        Handle::from_raw(raw).get()
+        Handle::from_raw(raw).borrow()
     }
 
     pub fn profile(&self) -> Result<Profile<'_>> {

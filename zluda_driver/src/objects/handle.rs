@@ -2,13 +2,16 @@
 //!
 //! A handle packs an object's kind, the index of a slot and that slot's generation. So a null,
 //! made-up, foreign or stale handle is an error, even once the slot has a new object. Looking one up
-//! allocates nothing, and takes only a read lock on its own slot.
+//! allocates nothing and takes no lock.
 
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use parking_lot::{Mutex, RwLock};
+use arc_swap::{ArcSwapOption, Guard};
+use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
 
@@ -18,6 +21,8 @@ const GENERATION_SHIFT: u32 = 32;
 const KIND_SHIFT: u32 = 56;
 const INDEX_MASK: usize = (1 << (GENERATION_SHIFT - INDEX_SHIFT)) - 1;
 const LAST_GENERATION: usize = (1 << (KIND_SHIFT - GENERATION_SHIFT)) - 1;
+/// No handle, as it has no kind.
+const VACANT: usize = 0;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -110,17 +115,29 @@ impl<T: Object> Handle<T> {
     }
 
     pub fn get(self) -> Result<Arc<T>> {
-        let slot = self.slot()?.read();
-        let object = slot.object.as_ref().filter(|_| slot.handle == self);
-        object.cloned().ok_or(T::INVALID)
+        self.borrow().map(Borrowed::share)
+    }
+
+    /// As [`Self::get`], for the length of a call.
+    pub fn borrow(self) -> Result<Borrowed<T>> {
+        let slot = self.slot()?;
+        let object = slot.object.load();
+        // In this order, a later object of the slot cannot pass for ours.
+        match object.is_some() && slot.handle.load(Ordering::Acquire) == self.0 {
+            true => Ok(Borrowed(object)),
+            false => Err(T::INVALID),
+        }
     }
 
     /// Makes the handle stale. The object lives on until the calls that are using it return.
     pub fn remove(self) -> Result<Arc<T>> {
-        let mut slot = self.slot()?.write();
-        let is_ours = slot.handle == self;
-        let object = slot.object.take_if(|_| is_ours).ok_or(T::INVALID)?;
-        drop(slot);
+        let slot = self.slot()?;
+        let (success, failure) = (Ordering::AcqRel, Ordering::Relaxed);
+        let claimed = slot
+            .handle
+            .compare_exchange(self.0, VACANT, success, failure);
+        claimed.map_err(|_| T::INVALID)?;
+        let object = slot.object.swap(None).ok_or(T::INVALID)?;
         // A slot whose generations are used up retires.
         if (self.0 >> GENERATION_SHIFT) & LAST_GENERATION != LAST_GENERATION {
             let successor = Self(self.0 + (1 << GENERATION_SHIFT), PhantomData);
@@ -129,22 +146,45 @@ impl<T: Object> Handle<T> {
         Ok(object)
     }
 
-    fn slot(self) -> Result<&'static RwLock<Slot<T>>> {
-        let index = (self.0 >> INDEX_SHIFT) & INDEX_MASK;
-        T::registry().slots.get(index).ok_or(T::INVALID)
+    fn slot(self) -> Result<&'static Slot<T>> {
+        let slot = T::registry().slots.get(self.index());
+        slot.filter(|_| self.has_kind()).ok_or(T::INVALID)
+    }
+
+    fn index(self) -> usize {
+        (self.0 >> INDEX_SHIFT) & INDEX_MASK
+    }
+}
+
+/// An object that one thread keeps alive without touching its reference count, which threads
+/// would fight over. A thread has room for only a few at once, and further ones are slower.
+pub struct Borrowed<T>(Guard<Option<Arc<T>>>);
+
+impl<T> Borrowed<T> {
+    pub fn share(self) -> Arc<T> {
+        Guard::into_inner(self.0).expect("a vacant slot lends nothing")
+    }
+}
+
+impl<T> Deref for Borrowed<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_deref().expect("a vacant slot lends nothing")
     }
 }
 
 /// All the objects of one kind.
 pub struct Registry<T> {
-    slots: boxcar::Vec<RwLock<Slot<T>>>,
+    slots: boxcar::Vec<Slot<T>>,
     /// The next handle of each empty slot.
     vacancies: Mutex<Vec<Handle<T>>>,
 }
 
 struct Slot<T> {
-    handle: Handle<T>,
-    object: Option<Arc<T>>,
+    /// Set after the object, and cleared before it.
+    handle: AtomicUsize,
+    object: ArcSwapOption<T>,
 }
 
 impl<T: Object> Registry<T> {
@@ -160,38 +200,37 @@ impl<T: Object> Registry<T> {
         let vacancy = self.vacancies.lock().pop();
         let handle = vacancy.unwrap_or_else(|| self.add_slot());
         let object = Arc::new(create(handle));
-        *self.slots[(handle.0 >> INDEX_SHIFT) & INDEX_MASK].write() = Slot {
-            handle,
-            object: Some(object.clone()),
-        };
+        let slot = &self.slots[handle.index()];
+        slot.object.store(Some(object.clone()));
+        slot.handle.store(handle.0, Ordering::Release);
         object
     }
 
     fn add_slot(&self) -> Handle<T> {
-        let index = self.slots.push(RwLock::new(Slot {
-            handle: Handle(0, PhantomData),
-            object: None,
-        }));
+        let index = self.slots.push(Slot {
+            handle: AtomicUsize::new(VACANT),
+            object: ArcSwapOption::empty(),
+        });
         assert!(index <= INDEX_MASK, "too many live handles");
         let bits = (T::KIND as usize) << KIND_SHIFT | index << INDEX_SHIFT;
         Handle(bits, PhantomData)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Arc<T>> {
+    fn handles(&self) -> impl Iterator<Item = Handle<T>> {
         let slots = self.slots.iter();
-        slots.filter_map(|(_, slot)| slot.read().object.clone())
+        slots.map(|(_, slot)| Handle(slot.handle.load(Ordering::Acquire), PhantomData))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Arc<T>> {
+        self.handles().filter_map(|handle| handle.get().ok())
     }
 
     /// Makes the handles of the chosen objects stale, and hands the objects over.
     pub fn remove_where(&self, chosen: impl Fn(&T) -> bool) -> Vec<Arc<T>> {
-        let handles = self.slots.iter().filter_map(|(_, slot)| {
-            let slot = slot.read();
-            slot.object
-                .as_deref()
-                .is_some_and(&chosen)
-                .then_some(slot.handle)
-        });
-        handles.filter_map(|handle| handle.remove().ok()).collect()
+        self.handles()
+            .filter(|handle| handle.borrow().is_ok_and(|object| chosen(&object)))
+            .filter_map(|handle| handle.remove().ok())
+            .collect()
     }
 }
 
@@ -211,5 +250,19 @@ mod tests {
         assert!(std::ptr::eq(stale.slot().unwrap(), fresh.slot().unwrap()));
         assert!(stale.get().is_err() && stale.remove().is_err());
         assert!(fresh.get().is_ok_and(|event| event.0 == fresh));
+    }
+
+    #[test]
+    fn a_borrowed_object_outlives_its_handle() {
+        struct Stream(Handle<Stream>);
+        object!(Stream, (), Error::InvalidHandle("no stream"));
+
+        let handle = Stream::registry().insert(Stream).0;
+        let borrowed = handle.borrow().unwrap();
+        let watched = Arc::downgrade(&handle.remove().unwrap());
+        assert!(handle.borrow().is_err() && watched.upgrade().is_some());
+        assert!(borrowed.0.as_ref().is_some_and(|stream| stream.0 == handle));
+        drop(borrowed);
+        assert!(watched.upgrade().is_none());
     }
 }

@@ -1,15 +1,16 @@
 //! Launching a kernel, with the checks that CUDA promises and HIP does not make.
 //!
-//! Once a function has run, and unless there is output to print, this path allocates nothing and
-//! takes no exclusive lock.
+//! Once a function has run, and unless there is output to print, this path allocates nothing,
+//! takes no lock and writes to no memory that another thread reads.
 
 use std::ffi::c_void;
-use std::sync::Arc;
 
+use super::context::Context;
 use super::cooperative;
 use super::device::{MAX_BLOCK, MAX_GRID};
 use super::driver::Driver;
 use super::function::Function;
+use super::handle::Borrowed;
 use super::profile::Profile;
 use super::stream::{Operation, Stream};
 use crate::error::{Error, Result, require};
@@ -29,7 +30,7 @@ pub enum Arguments {
 
 /// A launch whose shape and arguments suit its kernel.
 pub struct Launch<'a> {
-    pub(super) function: Arc<Function>,
+    pub(super) function: Borrowed<Function>,
     pub(super) shape: Shape,
     pub(super) arguments: hip::Arguments<'a>,
 }
@@ -39,7 +40,11 @@ impl Launch<'_> {
     ///
     /// Separate arguments must be as many as the kernel's parameters, and each as large. A packed
     /// buffer must have the size that it claims. Either must outlive the result.
-    pub unsafe fn new(function: Arc<Function>, shape: Shape, arguments: Arguments) -> Result<Self> {
+    pub unsafe fn new(
+        function: Borrowed<Function>,
+        shape: Shape,
+        arguments: Arguments,
+    ) -> Result<Self> {
         let profile = function.profile()?;
         check_shape(&profile, shape)?;
         if shape.cooperative {
@@ -54,7 +59,16 @@ impl Launch<'_> {
         })
     }
 
-    pub(super) fn run(&self, stream: &Stream) -> Result {
+    pub fn submit(self, stream: &Stream) -> Result {
+        stream.submit(&Operation::Launch(self))?;
+        if Driver::get()?.settings.launch_blocking {
+            stream.synchronize()?;
+        }
+        Ok(())
+    }
+
+    /// `context` is the stream's.
+    pub(super) fn run(&self, stream: &Stream, context: &Context) -> Result {
         let function = &self.function;
         if stream.context != function.module.context {
             return Err(Error::InvalidHandle(
@@ -64,7 +78,7 @@ impl Launch<'_> {
         for reference in &function.module.references {
             reference.publish(stream.device)?;
         }
-        let (compiled, context) = (function.profile()?.compiled, stream.context.get()?);
+        let compiled = function.profile()?.compiled;
         context.before_launch(compiled.services())?;
         let resources = compiled.resources();
         if resources.dynamic_stack {
@@ -85,27 +99,6 @@ impl Launch<'_> {
     pub(super) fn log(&self) -> Result {
         if let Some(log) = &Driver::get()?.launch_log {
             log.add(self.function.profile()?.compiled.symbol());
-        }
-        Ok(())
-    }
-}
-
-impl Function {
-    /// # Safety
-    ///
-    /// As for [`Launch::new`].
-    pub unsafe fn launch(
-        self: Arc<Self>,
-        stream: &Stream,
-        shape: Shape,
-        arguments: Arguments,
-    ) -> Result {
-        // SAFETY: The contract is the same.
-        stream.submit(&Operation::Launch(unsafe {
-            Launch::new(self, shape, arguments)
-        }?))?;
-        if Driver::get()?.settings.launch_blocking {
-            stream.synchronize()?;
         }
         Ok(())
     }

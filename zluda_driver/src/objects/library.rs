@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
+use arc_swap::ArcSwap;
 use cuda_sys::{CUkern_st, CUlib_st};
-use parking_lot::RwLock;
 
 use super::context::Context;
 use super::driver::Driver;
 use super::function::Function;
-use super::handle::{Handle, Object, object};
+use super::handle::{Borrowed, Handle, Object, object};
 use super::module::{Module, Origin};
 use super::program::Program;
 use crate::error::{Error, Result};
@@ -18,7 +18,7 @@ pub struct Library {
     pub program: Arc<Program>,
     /// Indexed as the program's kernels, and filled on demand.
     kernels: Box<[OnceLock<Handle<Kernel>>]>,
-    modules: RwLock<Vec<Arc<Module>>>,
+    modules: ArcSwap<Vec<Arc<Module>>>,
 }
 
 object!(Library, CUlib_st, Error::InvalidHandle("not a library"));
@@ -40,7 +40,7 @@ impl Library {
                 .map(|_| OnceLock::new())
                 .collect(),
             program,
-            modules: RwLock::default(),
+            modules: ArcSwap::default(),
         });
         let contexts = Context::registry().iter().filter(|c| c.is_active());
         contexts.for_each(|context| library.preload(&context));
@@ -67,31 +67,30 @@ impl Library {
     }
 
     pub fn module_in(&self, context: Handle<Context>) -> Result<Arc<Module>> {
-        let find = |modules: &[Arc<Module>]| modules.iter().find(|m| m.context == context).cloned();
-        if let Some(module) = find(&self.modules.read()) {
-            return Ok(module);
+        if let Some(module) = find(&self.modules.load(), context) {
+            return Ok(module.clone());
         }
-        // Loading waits for the device, so it happens outside the lock and may lose a race.
         let module = Module::new(
             self.program.clone(),
             &*context.get()?,
             Origin::Library(self.handle),
         )?;
-        let mut modules = self.modules.write();
-        let Some(winner) = find(&modules) else {
-            modules.push(module.clone());
-            return Ok(module);
-        };
-        drop(modules);
-        module.retire()?;
-        Ok(winner)
+        let before = self.modules.rcu(|modules| {
+            let new = find(modules, context).is_none().then_some(&module);
+            Vec::from_iter(modules.iter().chain(new).cloned())
+        });
+        match find(&before, context) {
+            None => Ok(module),
+            // Another thread was quicker.
+            Some(winner) => module.retire().map(|()| winner.clone()),
+        }
     }
 
     pub fn unload(&self) -> Result {
         self.handle.remove()?;
         let kernels = self.kernels.iter().filter_map(OnceLock::get);
         kernels.for_each(|kernel| drop(kernel.remove()));
-        let modules = std::mem::take(&mut *self.modules.write());
+        let modules = self.modules.swap(Arc::default());
         modules.iter().for_each(|module| drop(module.retire()));
         Ok(())
     }
@@ -99,9 +98,17 @@ impl Library {
     /// Lets go of a context's modules, which are still registered and so are not dropped here.
     pub(super) fn forget_context(context: Handle<Context>) {
         for library in Self::registry().iter() {
-            library.modules.write().retain(|m| m.context != context);
+            if find(&library.modules.load(), context).is_some() {
+                library.modules.rcu(|modules| {
+                    Vec::from_iter(modules.iter().filter(|m| m.context != context).cloned())
+                });
+            }
         }
     }
+}
+
+fn find(modules: &[Arc<Module>], context: Handle<Context>) -> Option<&Arc<Module>> {
+    modules.iter().find(|module| module.context == context)
 }
 
 impl Function {
@@ -115,8 +122,11 @@ impl Function {
 }
 
 impl Kernel {
-    pub fn function_in(&self, context: Handle<Context>) -> Result<Arc<Function>> {
-        let module = self.library.module_in(context)?;
-        module.function_at(self.index).get()
+    pub fn function_in(&self, context: Handle<Context>) -> Result<Borrowed<Function>> {
+        let function = match find(&self.library.modules.load(), context) {
+            Some(module) => module.function_at(self.index),
+            None => self.library.module_in(context)?.function_at(self.index),
+        };
+        function.borrow()
     }
 }

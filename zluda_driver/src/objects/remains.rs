@@ -58,7 +58,7 @@ impl Remains {
             _streams: Stream::registry().remove_where(|stream| stream.context == context),
             _order: owner.order.take(),
             _allocations: Allocation::unmap_all(context),
-            runtime: std::mem::take(&mut owner.runtime.write()),
+            runtime: owner.runtime.swap(Arc::default()),
         }
     }
 

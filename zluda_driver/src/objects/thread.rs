@@ -2,12 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::context::Context;
-use super::handle::Handle;
+use super::handle::{Borrowed, Handle};
 use super::stream::Stream;
 use crate::error::Result;
 
@@ -51,20 +50,18 @@ pub(super) fn run_host_function(function: impl FnOnce()) {
     IN_HOST_FUNCTION.set(false);
 }
 
-/// The calling thread's own default stream in `context`.
-pub fn default_stream(context: &Context) -> Result<Arc<Stream>> {
-    DEFAULT_STREAMS
-        .try_with(|streams| streams.borrow_mut().get(context))
-        // The thread is ending. The legacy stream orders all that its own stream would have.
-        .unwrap_or_else(|_| Ok(context.legacy_stream.clone()))
+/// The calling thread's own default stream in `context`, unless the thread is ending.
+pub(super) fn default_stream(context: &Context) -> Result<Option<Borrowed<Stream>>> {
+    let stream = DEFAULT_STREAMS.try_with(|streams| streams.borrow_mut().get(context));
+    stream.ok().transpose()
 }
 
 struct DefaultStreams(Vec<(Handle<Context>, Handle<Stream>)>);
 
 impl DefaultStreams {
-    fn get(&mut self, context: &Context) -> Result<Arc<Stream>> {
+    fn get(&mut self, context: &Context) -> Result<Borrowed<Stream>> {
         let known = self.0.iter().find(|(owner, _)| *owner == context.handle);
-        if let Some(stream) = known.and_then(|(_, stream)| stream.get().ok()) {
+        if let Some(stream) = known.and_then(|(_, stream)| stream.borrow().ok()) {
             return Ok(stream);
         }
         // Resetting a context destroys its streams.
@@ -75,7 +72,7 @@ impl DefaultStreams {
             None => Stream::create(context, 0, 0)?,
         };
         self.0.push((context.handle, stream.handle));
-        Ok(stream)
+        stream.handle.borrow()
     }
 }
 

@@ -16,6 +16,7 @@ pub use fault::Fault;
 use std::mem::offset_of;
 use std::sync::{Arc, OnceLock};
 
+use arc_swap::Guard;
 use once_cell::sync::OnceCell;
 use zluda_jit::runtime::{Block, Services};
 
@@ -179,8 +180,8 @@ impl DeviceBlock {
 }
 
 impl Context {
-    pub fn runtime(&self) -> Arc<DeviceRuntime> {
-        self.runtime.read().clone()
+    pub fn runtime(&self) -> Guard<Arc<DeviceRuntime>> {
+        self.runtime.load()
     }
 
     pub(super) fn before_launch(&self, services: Option<Services>) -> Result {

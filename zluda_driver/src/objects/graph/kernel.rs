@@ -63,7 +63,7 @@ impl SavedLaunch {
     /// Only whether it is `cooperative` belongs to the node, and outlasts a change of parameters.
     pub(super) fn restore(&self, cooperative: bool) -> Result<Launch<'_>> {
         let (function, shape) = (
-            self.function.get()?,
+            self.function.borrow()?,
             Shape {
                 cooperative,
                 ..self.shape

@@ -5,6 +5,7 @@
 
 mod attributes;
 mod operation;
+mod resolve;
 mod signal;
 
 use std::sync::Arc;
@@ -15,13 +16,15 @@ use parking_lot::Mutex;
 
 use attributes::Attributes;
 pub use operation::Operation;
+pub use resolve::BorrowedStream;
 pub use signal::{Signal, Word};
 
 use super::context::Context;
 use super::device::Device;
+use super::graph::capture::Involvement;
 use super::handle::{Handle, Object, object};
 use super::memory::Scratch;
-use super::{thread, unique_id};
+use super::unique_id;
 use crate::error::{Error, Result, require_flags};
 use crate::hip;
 
@@ -34,6 +37,7 @@ pub struct Stream {
     attributes: Mutex<Attributes>,
     pub(in crate::objects) hip: hip::Stream,
     pub(in crate::objects) grid_workspace: OnceCell<Scratch>,
+    pub(in crate::objects) captures: Involvement,
 }
 
 object!(Stream, CUstream_st, Error::InvalidHandle("not a stream"));
@@ -48,6 +52,7 @@ impl Stream {
             handle,
             id: unique_id(),
             grid_workspace: OnceCell::new(),
+            captures: Involvement::default(),
             context: context.handle,
             device,
             flags,
@@ -86,27 +91,13 @@ impl Stream {
             handle: Handle::from_raw(CU_STREAM_LEGACY),
             id: unique_id(),
             grid_workspace: OnceCell::new(),
+            captures: Involvement::default(),
             context,
             device,
             flags: CU_STREAM_DEFAULT.0,
             attributes: Mutex::new(Attributes::new(0)),
             hip: hip::Stream::null(device.hip),
         })
-    }
-
-    /// Finds the stream that a program means, given what its null stream stands for.
-    pub fn resolve(raw: CUstream, default: DefaultStream) -> Result<Arc<Self>> {
-        let special = match raw {
-            _ if raw.is_null() => default,
-            _ if raw == CU_STREAM_LEGACY => DefaultStream::Legacy,
-            _ if raw == CU_STREAM_PER_THREAD => DefaultStream::PerThread,
-            _ => return Handle::from_raw(raw).get(),
-        };
-        let context = Context::current()?;
-        match special {
-            DefaultStream::Legacy => Ok(context.legacy_stream.clone()),
-            DefaultStream::PerThread => thread::default_stream(&context),
-        }
     }
 
     /// The least and the greatest priority. In CUDA the least is the default one, zero.

@@ -67,16 +67,17 @@ impl Stream {
 
     /// For a stream that is known not to be capturing.
     pub(in crate::objects) fn run(&self, operation: &Operation) -> Result {
+        let context = self.context.borrow()?;
         // HIP knows nothing of the faults that kernels record themselves.
-        self.context.get()?.runtime().check()?;
+        context.runtime().check()?;
         match operation {
-            Operation::Launch(launch) => launch.run(self).and_then(|()| launch.log()),
+            Operation::Launch(launch) => launch.run(self, &context).and_then(|()| launch.log()),
             Operation::Copy(copy) => copy.run(self),
             Operation::Fill(fill) => fill.run(self),
             Operation::HostFunction(function) => {
                 let function = function.clone();
                 // Weak, because HIP's thread must not be the one to free its memory.
-                let runtime = Arc::downgrade(&self.context.get()?.runtime());
+                let runtime = Arc::downgrade(&context.runtime());
                 Ok(self.hip.run_on_host(move || {
                     let fault = runtime
                         .upgrade()

@@ -109,7 +109,7 @@ impl Signal {
         let function = kernels()?
             .module_in(stream.context)?
             .function(self.kernel)?
-            .get()?;
+            .borrow()?;
         let shape = Shape {
             grid: [1; 3],
             block: [1; 3],
@@ -122,7 +122,7 @@ impl Signal {
             size: size_of::<Parameters>(),
         };
         // SAFETY: The arguments have that size, and outlive the launch.
-        unsafe { Launch::new(function, shape, arguments) }?.run(stream)
+        unsafe { Launch::new(function, shape, arguments) }?.run(stream, &*stream.context.borrow()?)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Stream capture: beginning, inspecting and ending it.
 //!
-//! All captures are behind one lock. While there are none, other calls only read a flag.
+//! All captures are behind one lock. Work in a stream that none of them concerns does not take it.
 
+mod involvement;
 mod record;
 mod rules;
 
@@ -13,6 +14,8 @@ use cuda_sys::*;
 use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::FxHashSet;
 
+pub(in crate::objects) use involvement::Involvement;
+use involvement::Mark;
 pub(in crate::objects) use record::CapturedRecord;
 pub use rules::{Violation, exchange_mode, forbid_unsafe_call};
 
@@ -45,6 +48,8 @@ struct Member {
     stream: u64,
     context: Handle<Context>,
     is_blocking: bool,
+    /// On the stream, and on the legacy stream if that would have to wait for it.
+    _marks: (Mark, Option<Mark>),
     /// What its next node depends on.
     dependencies: Vec<Dependency>,
     /// The arrays that the last query lent to the program.
@@ -96,10 +101,14 @@ pub(in crate::objects) fn forget_context(context: Handle<Context>) {
 
 impl Member {
     fn new(stream: &Stream, dependencies: Vec<Dependency>) -> Self {
+        let is_blocking = stream.flags & CU_STREAM_NON_BLOCKING.0 == 0;
+        let blocked = stream.context.borrow().ok().filter(|_| is_blocking);
+        let on_legacy = blocked.map(|context| context.legacy_stream.captures.mark());
         Self {
             stream: stream.id,
             context: stream.context,
-            is_blocking: stream.flags & CU_STREAM_NON_BLOCKING.0 == 0,
+            is_blocking,
+            _marks: (stream.captures.mark(), on_legacy),
             dependencies,
             lent: Default::default(),
         }

@@ -41,6 +41,9 @@ impl Stream {
 
     /// Takes an operation if it belongs in a capture, and says whether it does.
     pub(in crate::objects) fn intercept(&self, operation: &Operation) -> Result<bool> {
+        if !self.captures.is_marked() && !matches!(operation, Operation::WaitEvent(_)) {
+            return Ok(false);
+        }
         let Some(mut captures) = ongoing() else {
             return Ok(false);
         };

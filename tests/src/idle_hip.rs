@@ -1,0 +1,99 @@
+//! A stand-in for HIP whose launches cost nothing, so that all that is left of a launch is ours.
+
+use std::ffi::{CStr, OsString, c_void};
+use std::path::Path;
+use std::process::Command;
+use std::ptr::null_mut;
+
+use libloading::library_filename;
+use libloading::os::unix::Library;
+
+use crate::api::*;
+use crate::{Check, Context, Result, library_path, os, output};
+
+const PTX: &CStr = c".version 8.0
+.target sm_75
+.address_size 64
+.visible .entry idle(.param .u64 a, .param .u64 b, .param .u64 c, .param .u64 d) { ret; }";
+
+/// Builds the stand-in in `folder`, and gives the variables under which a new process uses it.
+///
+/// # Panics
+///
+/// If the C compiler fails.
+pub fn install(folder: &Path) -> [(&'static str, OsString); 3] {
+    let shim = folder.join("idle_hip.so");
+    let status = Command::new("cc")
+        .args(["-O2", "-shared", "-fPIC", "-Wl,--no-as-needed", "-o"])
+        .arg(&shim)
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/src/idle_hip.c"))
+        .arg(library_path().with_file_name(library_filename("zluda_sim")))
+        .status();
+    assert!(status.expect("cc starts").success(), "cc failed");
+    os::install_as_hip(&shim, 7, folder);
+    [
+        (os::HIP_ROOT, folder.into()),
+        ("LD_PRELOAD", shim.into()),
+        ("ZLUDA_DEVICE", "hip".into()),
+    ]
+}
+
+/// What the calling thread has done so far.
+#[derive(Clone, Copy)]
+pub struct Counters {
+    pub launches: extern "C" fn() -> usize,
+    pub allocations: extern "C" fn() -> usize,
+}
+
+impl Counters {
+    /// `None` in a process that does not have the stand-in.
+    pub fn find() -> Option<Self> {
+        let process = Library::this();
+        // SAFETY: Both functions have that type, and a preloaded library is never unloaded.
+        let find = |name: &str| unsafe { process.get(name) }.ok().map(|symbol| *symbol);
+        Some(Self {
+            launches: find("launches_of_thread")?,
+            allocations: find("allocations_of_thread")?,
+        })
+    }
+}
+
+/// A kernel with four parameters, by each kind of handle that a launch takes.
+pub fn kernels(_: &Context) -> Result<[(&'static str, CUfunction); 2]> {
+    let (none, image) = (null_mut(), PTX.as_ptr().cast());
+    // SAFETY: The strings end in NUL, and there are no options.
+    unsafe {
+        let library = output(|library| {
+            cuLibraryLoadData(library, image, null_mut(), none, 0, null_mut(), none, 0)
+        })?;
+        let kernel = output(|kernel| cuLibraryGetKernel(kernel, library, c"idle".as_ptr()))?;
+        let function = output(|function| cuKernelGetFunction(function, kernel))?;
+        Ok([("CUfunction", function), ("CUkernel", kernel.cast())])
+    }
+}
+
+/// A stream of each kind, for the calling thread.
+pub fn streams() -> Result<[(&'static str, CUstream); 3]> {
+    // SAFETY: The pointer is to a local.
+    let created = output(|stream| unsafe { cuStreamCreate(stream, 0) })?;
+    Ok([
+        ("created", created),
+        ("legacy", CU_STREAM_LEGACY),
+        ("per-thread", CU_STREAM_PER_THREAD),
+    ])
+}
+
+/// Launches one of [`kernels`].
+///
+/// # Safety
+///
+/// The handles must be alive.
+pub unsafe fn launch(kernel: CUfunction, stream: CUstream, times: usize) -> Result {
+    let mut value = 0_u64;
+    let mut arguments = [(&raw mut value).cast::<c_void>(); 4];
+    let (arguments, extra) = (arguments.as_mut_ptr(), null_mut());
+    (0..times).try_for_each(|_| {
+        // SAFETY: The arguments are the kernel's.
+        unsafe { cuLaunchKernel(kernel, 8, 1, 1, 256, 1, 1, 0, stream, arguments, extra) }.check()
+    })
+}
