@@ -15,7 +15,7 @@ pub use disassembler::Disassembler;
 pub use link::{LinkError, link};
 pub use os::LoadError;
 pub use resources::{KernelResources, MetadataError, kernel_resources};
-pub use zluda_target::{Multiprocessor, Target, UnknownTarget};
+pub use zluda_target::{Family, Multiprocessor, Target, TargetId, UnknownTarget};
 
 /// The version of the LLVM that is linked in.
 pub const LLVM_VERSION: &str = env!("LLVM_VERSION");

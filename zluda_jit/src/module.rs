@@ -188,7 +188,7 @@ impl Module {
         output: Output,
     ) -> Result<Vec<u8>, Error> {
         let generated = llvm_zluda::compile(target, level, output, move |context, module| {
-            ptx::emit::emit(&unit, storage, context, module)
+            ptx::emit::emit(&unit, storage, target, context, module)
         });
         generated.map_err(|error| match error {
             CompileError::Build(error) => self.program.sources.locate(error),

@@ -1,8 +1,14 @@
-//! The table of GPUs that we generate code for.
+//! The GPUs that we know. No other crate tests a GPU's name: each asks a [`Target`] for its
+//! [`Family`] or for a property.
 //!
-//! It stands apart from `llvm_zluda` so that finding the GPUs needs no LLVM.
+//! This stands apart from `llvm_zluda` so that finding the GPUs needs no LLVM.
+
+mod id;
+mod table;
 
 use std::ffi::CStr;
+
+pub use id::{TargetId, UnknownTarget};
 
 pub const TRIPLE: &CStr = c"amdgcn-amd-amdhsa";
 
@@ -11,14 +17,40 @@ pub const TRIPLE: &CStr = c"amdgcn-amd-amdhsa";
 #[non_exhaustive]
 pub struct Target {
     pub name: &'static str,
+    pub family: Family,
+    /// `EF_AMDGPU_MACH`, in a code object's ELF flags.
+    pub elf_machine: u8,
+    /// Part of an APU, with no memory of its own.
+    pub is_integrated: bool,
     /// The lanes of a wave in the code that we generate.
     pub wave_size: u32,
     /// The local data share that one workgroup can have.
     pub lds_bytes: u32,
+    /// The most scratch memory that one lane can have.
+    pub scratch_bytes: u32,
+    /// Has instructions for the dot products of bytes and of nibbles.
+    pub has_dot_products: bool,
+    /// An instruction can read a transcendental one's result too early, unless the code waits.
+    pub has_transcendental_hazard: bool,
     pub multiprocessor: Multiprocessor,
 }
 
-/// What the workgroups that run side by side have to share: a WGP on RDNA, a CU on CDNA.
+/// Processors that share their encodings, their ABI and their memory model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Family {
+    Vega,
+    Cdna1,
+    Cdna2,
+    /// With CDNA 4.
+    Cdna3,
+    Rdna1,
+    Rdna2,
+    /// With RDNA 3.5.
+    Rdna3,
+    Rdna4,
+}
+
+/// What the workgroups that run side by side have to share: a WGP on RDNA, a CU on the others.
 #[derive(Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Multiprocessor {
@@ -32,63 +64,33 @@ pub struct Multiprocessor {
     pub workgroups: u32,
 }
 
-static TARGETS: [Target; 1] = [Target {
-    name: "gfx1100",
-    wave_size: 32,
-    lds_bytes: 64 * 1024,
-    multiprocessor: Multiprocessor {
-        simds: 4,
-        waves_per_simd: 16,
-        vgprs_per_simd: 1536,
-        vgpr_granule: 24,
-        lds_bytes: 128 * 1024,
-        workgroups: 32,
-    },
-}];
-
 impl Target {
-    pub fn all() -> &'static [Target] {
-        &TARGETS
+    /// Those that we generate code for.
+    pub fn all() -> impl Iterator<Item = &'static Target> {
+        Self::known().iter().filter(|target| target.is_supported())
     }
 
-    /// Looks up a processor name, or a target ID as HIP reports it, such as `gfx1100:xnack-`.
+    /// The whole table, supported or not.
+    pub fn known() -> &'static [Target] {
+        table::TARGETS
+    }
+
+    /// Looks up a supported processor, by its name or by its [`TargetId`].
     ///
-    /// The features after the name select nothing: our code objects ask for no setting of them.
+    /// The settings after the name select nothing: our code objects run under any of them.
     pub fn find(id: &str) -> Result<&'static Target, UnknownTarget> {
-        let name = id.split_once(':').map_or(id, |(name, _features)| name);
-        TARGETS
-            .iter()
-            .find(|target| target.name == name)
-            .ok_or_else(|| UnknownTarget(id.to_owned()))
+        let found = TargetId::parse(id).map(|id| id.target);
+        let supported = found.filter(|target| target.is_supported());
+        supported.ok_or_else(|| UnknownTarget(id.to_owned()))
+    }
+
+    /// The compiler takes a warp to be a whole wave.
+    pub fn is_supported(&self) -> bool {
+        self.wave_size == 32
     }
 
     /// LLVM's subtarget features.
     pub fn features(&self) -> String {
         format!("+wavefrontsize{}", self.wave_size)
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` is not a supported GPU (supported: {supported})", supported = supported_names())]
-pub struct UnknownTarget(String);
-
-fn supported_names() -> String {
-    let names: Vec<_> = TARGETS.iter().map(|target| target.name).collect();
-    names.join(", ")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn features_after_the_name_are_accepted() {
-        assert_eq!(Target::find("gfx1100:xnack-").unwrap().name, "gfx1100");
-    }
-
-    #[test]
-    fn an_unknown_name_is_answered_with_the_known_ones() {
-        let message = Target::find("gfx110").unwrap_err().to_string();
-        assert!(message.contains("`gfx110`") && message.contains("gfx1100"));
     }
 }

@@ -5,3 +5,4 @@ mod link;
 mod loader;
 mod resources;
 mod support;
+mod targets;

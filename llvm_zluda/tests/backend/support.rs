@@ -12,8 +12,17 @@ pub fn try_compile(
     level: OptLevel,
     output: Output,
 ) -> Result<Vec<u8>, CompileError<String>> {
+    try_compile_for(gfx1100(), ir, level, output)
+}
+
+pub fn try_compile_for(
+    target: &'static Target,
+    ir: &str,
+    level: OptLevel,
+    output: Output,
+) -> Result<Vec<u8>, CompileError<String>> {
     let ir = format!("target triple = \"amdgcn-amd-amdhsa\"\n{ir}");
-    llvm_zluda::compile(gfx1100(), level, output, move |context, module| {
+    llvm_zluda::compile(target, level, output, move |context, module| {
         let buffer = MemoryBuffer::create_from_memory_range_copy(ir.as_bytes(), "test");
         let parsed = context.create_module_from_ir(buffer);
         let parsed = parsed.map_err(|error| error.to_string())?;

@@ -12,6 +12,7 @@ use inkwell::{
     types::{BasicTypeEnum, IntType},
     values::{BasicMetadataValueEnum, BasicValue, FunctionValue},
 };
+use llvm_zluda::Target;
 
 use super::value::Value;
 use crate::{
@@ -48,6 +49,7 @@ pub struct Builder<'b> {
     pub context: &'b Context,
     pub module: ManuallyDrop<Module<'b>>,
     pub raw: &'b inkwell::builder::Builder<'b>,
+    pub target: &'static Target,
     pub f32_subnormals: Subnormals,
     /// The first fault. Nothing is built after it.
     fault: OnceCell<String>,
@@ -58,6 +60,7 @@ impl<'b> Builder<'b> {
     pub fn with(
         context: &Context,
         module: &Module,
+        target: &'static Target,
         f32_subnormals: Subnormals,
         build: impl for<'x> FnOnce(&'x Builder<'x>) -> Result<()>,
     ) -> Result<()> {
@@ -68,6 +71,7 @@ impl<'b> Builder<'b> {
             // exists because `Module` is invariant, and values need one lifetime instead of two.
             module: ManuallyDrop::new(unsafe { Module::new(module.as_mut_ptr()) }),
             raw: &raw,
+            target,
             f32_subnormals,
             fault: OnceCell::new(),
         };

@@ -15,6 +15,7 @@ mod variables;
 pub use variables::{Storage, variable_index};
 
 use inkwell::{attributes::AttributeLoc, context::Context, values::FunctionValue};
+use llvm_zluda::Target;
 use rustc_hash::FxHashMap;
 
 use self::{builder::Builder, value::Value};
@@ -29,11 +30,12 @@ use crate::{
 pub fn emit<'ctx>(
     module: &Module,
     storage: Storage,
+    target: &'static Target,
     context: &'ctx Context,
     output: &inkwell::module::Module<'ctx>,
 ) -> Result<()> {
     library::link(module, context, output)?;
-    Builder::with(context, output, module.f32_subnormals, |builder| {
+    Builder::with(context, output, target, module.f32_subnormals, |builder| {
         // Functions come first, so that no variable can take a kernel's name.
         let functions = module.functions.iter();
         let functions = functions

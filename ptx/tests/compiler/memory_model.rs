@@ -1,21 +1,65 @@
-//! The assembly of each order and scope, against the table "AMDHSA Memory Model Code Sequences
-//! GFX10-GFX11" of LLVM's `AMDGPUUsage`, for WGP mode. No run on a GPU without caches could tell.
+//! The assembly of each order and scope, against the tables "AMDHSA Memory Model Code Sequences" of
+//! LLVM's `AMDGPUUsage`, for WGP mode. No run on a GPU without caches could tell.
 
 use llvm_zluda::Output;
 
-use crate::support::generate;
+use crate::support::generate_for;
 
 const SCOPES: [&str; 4] = ["cta", "cluster", "gpu", "sys"];
 
 /// Each space's operand, and what waits for a read from it.
 const SPACES: [(&str, &str, &[&str]); 3] = [
-    (".global", "[far+256]", &["vmcnt(0)"]),
-    ("", "[any+256]", &["vmcnt(0)", "lgkmcnt(0)"]),
-    (".shared", "[near+256]", &["lgkmcnt(0)"]),
+    (".global", "[far+256]", &[LOADS_DONE]),
+    ("", "[any+256]", &[LOADS_DONE, SHARED_DONE]),
+    (".shared", "[near+256]", &[SHARED_DONE]),
 ];
+
+// `|` separates the spellings of the families.
+const LOADS_DONE: &str = "vmcnt(0)|loadcnt 0x0|loadcnt_dscnt 0x0";
+const STORES_DONE: &str = "vscnt null, 0x0|storecnt 0x0|storecnt_dscnt 0x0";
+const SHARED_DONE: &str = "lgkmcnt(0)|dscnt 0x0";
+
+struct Family {
+    target: &'static str,
+    /// An access names a scope. Otherwise its bits name the caches that it goes around.
+    has_scopes: bool,
+    /// The modifiers of a volatile load and of a volatile store.
+    volatile: [&'static str; 2],
+}
+
+const FAMILIES: [Family; 3] = [
+    Family {
+        target: "gfx1030",
+        has_scopes: false,
+        volatile: [" glc dlc", ""],
+    },
+    Family {
+        target: "gfx1100",
+        has_scopes: false,
+        volatile: [" glc dlc", " dlc"],
+    },
+    Family {
+        target: "gfx1201",
+        has_scopes: true,
+        volatile: [" scope:SCOPE_SYS"; 2],
+    },
+];
+
+fn scope_modifier(scope: &str) -> &'static str {
+    match scope {
+        "gpu" => "scope:SCOPE_DEV",
+        "sys" => "scope:SCOPE_SYS",
+        _ => "scope:SCOPE_SE",
+    }
+}
+
+fn holds_any(line: &str, spellings: &str) -> bool {
+    spellings.split('|').any(|text| line.contains(text))
+}
 
 /// The assembly of one instruction between plain accesses, which their offsets identify.
 struct Code<'a> {
+    family: &'a Family,
     instruction: &'a str,
     lines: Vec<&'a str>,
 }
@@ -53,14 +97,23 @@ fn check<T>(cases: &[(String, T)], check: impl Fn(&Code, &T)) {
         .map(|(number, case)| kernel(number, &case.0));
     let text =
         ".version 8.8\n.target sm_90\n.address_size 64\n".to_owned() + &kernels.collect::<String>();
-    let assembly = generate(&text, Output::Assembly);
-    for (number, (instruction, facts)) in cases.iter().enumerate() {
-        let (_, rest) = assembly.split_once(&format!("\nk{number}:")).unwrap();
-        let lines = rest
-            .lines()
-            .take_while(|line| !line.contains(".section"))
-            .collect();
-        check(&Code { instruction, lines }, facts);
+    for family in &FAMILIES {
+        let assembly = generate_for(family.target, &text, Output::Assembly);
+        for (number, (instruction, facts)) in cases.iter().enumerate() {
+            let (_, rest) = assembly.split_once(&format!("\nk{number}:")).unwrap();
+            let lines = rest
+                .lines()
+                .take_while(|line| !line.contains(".section"))
+                .collect();
+            check(
+                &Code {
+                    family,
+                    instruction,
+                    lines,
+                },
+                facts,
+            );
+        }
     }
 }
 
@@ -69,8 +122,9 @@ impl Code<'_> {
     fn expect(&self, holds: bool, what: &str) {
         assert!(
             holds,
-            "`{}`: expected {what} in\n{}",
+            "`{}` for {}: expected {what} in\n{}",
             self.instruction,
+            self.family.target,
             self.lines.join("\n")
         );
     }
@@ -80,7 +134,7 @@ impl Code<'_> {
     fn find(&self, start: usize, text: &str) -> usize {
         let found = self.lines[start..]
             .iter()
-            .position(|line| line.contains(text));
+            .position(|line| holds_any(line, text));
         self.expect(found.is_some(), text);
         start + found.unwrap()
     }
@@ -90,26 +144,35 @@ impl Code<'_> {
     }
 
     /// All earlier accesses are complete before the line `limit`. Gives the last wait.
-    fn releases_before(&self, limit: usize) -> usize {
+    fn releases_before(&self, limit: usize, scope: &str) -> usize {
         let waits = [
-            (EARLIER_LOAD, "vmcnt(0)"),
-            (EARLIER_STORE, "s_waitcnt_vscnt null, 0x0"),
-            (EARLIER_SHARED_STORE, "lgkmcnt(0)"),
+            (EARLIER_LOAD, LOADS_DONE),
+            (EARLIER_STORE, STORES_DONE),
+            (EARLIER_SHARED_STORE, SHARED_DONE),
         ];
         let waits = waits.map(|(access, wait)| self.find(self.find(0, access), wait));
         let last = waits.into_iter().max().unwrap();
         self.expect(last < limit, "the waits to come first");
+        if self.family.has_scopes && scope == "sys" {
+            let written_back = self.find(self.find(0, "global_wb scope:SCOPE_SYS"), STORES_DONE);
+            self.expect(written_back < limit, "the write-back to come first");
+        }
         last
     }
 
     /// The caches below `scope` are invalidated after the line `start`, and before the next load.
     fn acquires_after(&self, start: usize, scope: &str) {
-        let near = self.find(start, "buffer_gl0_inv");
+        let near = self.find(start, "buffer_gl0_inv|global_inv");
         self.expect(
             near < self.find(0, LATER_LOAD),
             "the invalidation before the load",
         );
-        if matches!(scope, "gpu" | "sys") {
+        if self.family.has_scopes {
+            self.expect(
+                self.lines[near].contains(scope_modifier(scope)),
+                "an invalidation of that scope",
+            );
+        } else if matches!(scope, "gpu" | "sys") {
             self.expect(self.find(start, "buffer_gl1_inv") < near, "L1 before L0");
         } else {
             self.expect(!self.has("buffer_gl1_inv"), "L1 to be kept");
@@ -134,21 +197,26 @@ fn check_accesses(form: &str, orders: &[&'static str], own: &str) {
     }
     check(&cases, |code, &(order, scope, space, waits)| {
         // The one generic access has its offset added in.
-        let named = |line: &&str| {
-            (line.contains(OWN) || line.contains("flat_"))
-                && own.split('|').any(|it| line.contains(it))
-        };
+        let named =
+            |line: &&str| (line.contains(OWN) || line.contains("flat_")) && holds_any(line, own);
         let accesses = || (0..code.lines.len()).filter(|&line| named(&code.lines[line]));
         code.expect(accesses().count() > 0, own);
         let (first, last) = (accesses().next().unwrap(), accesses().next_back().unwrap());
-        if form.starts_with("ld") && space != ".shared" {
+        if code.family.has_scopes && space != ".shared" {
+            // An access too wide to be atomic is volatile, which has the widest scope.
+            let scope = if form.contains(".v4") { "sys" } else { scope };
+            code.expect(
+                code.lines[last].contains(scope_modifier(scope)),
+                "an access of that scope",
+            );
+        } else if form.starts_with("ld") && space != ".shared" {
             code.expect(
                 code.lines[first].contains(" glc"),
                 "a load past the near caches",
             );
         }
         if matches!(order, "release" | "acq_rel") {
-            code.releases_before(first);
+            code.releases_before(first, scope);
         }
         if matches!(order, "acquire" | "acq_rel") {
             waits
@@ -164,28 +232,41 @@ const ALL_ORDERS: [&str; 4] = ["relaxed", "acquire", "release", "acq_rel"];
 
 #[test]
 fn loads() {
-    check_accesses("ld@.u32 x, $", &["relaxed", "acquire"], "load_b32");
-    check_accesses("ld@.v4.u32 {x, y, _, _}, $", &["acquire"], "load_b128");
+    check_accesses(
+        "ld@.u32 x, $",
+        &["relaxed", "acquire"],
+        "load_b32|load_dword |read_b32",
+    );
+    check_accesses(
+        "ld@.v4.u32 {x, y, _, _}, $",
+        &["acquire"],
+        "load_b128|load_dwordx4|read_b128",
+    );
 }
 
 #[test]
 fn stores() {
-    check_accesses("st@.u32 $, x", &["relaxed", "release"], "store_b32");
-    check_accesses("st@.v4.u32 $, {x, y, x, y}", &["release"], "store_b128");
+    check_accesses(
+        "st@.u32 $, x",
+        &["relaxed", "release"],
+        "store_b32|store_dword |write_b32",
+    );
+    check_accesses(
+        "st@.v4.u32 $, {x, y, x, y}",
+        &["release"],
+        "store_b128|store_dwordx4|write_b128",
+    );
 }
 
 #[test]
 fn atomics() {
     check_accesses("atom@.add.u32 x, $, y", &ALL_ORDERS, "atomic_add|ds_add");
-    check_accesses(
-        "atom@.cas.b32 x, $, y, 7",
-        &["acq_rel"],
-        "cmpswap|ds_cmpstore",
-    );
+    check_accesses("atom@.cas.b32 x, $, y, 7", &["acq_rel"], "cmpswap|ds_cmpst");
     check_accesses("red@.add.u32 $, y", &["release"], "atomic_add|ds_add");
 }
 
-/// The hardware drops these instructions on pinned and managed memory.
+/// On pinned and managed memory, the hardware drops these instructions. RDNA 4 only narrows their
+/// scope to the device.
 #[test]
 fn atomics_that_could_be_lost_are_loops() {
     let forms = [
@@ -201,42 +282,31 @@ fn atomics_that_could_be_lost_are_loops() {
         .into_iter()
         .flat_map(|scope| forms.map(|form| case((form, scope))));
     check(&cases.collect::<Vec<_>>(), |code, scope| {
+        if code.family.has_scopes && *scope != "sys" {
+            return code.expect(code.has("global_atomic_"), "an atomic");
+        }
         let mut atomics = code.lines.iter().filter(|line| line.contains("_atomic_"));
         code.expect(atomics.all(|line| line.contains("cmpswap")), "only swaps");
         let swap = code.find(0, "global_atomic_cmpswap");
-        code.releases_before(swap);
-        code.acquires_after(code.find(swap, "vmcnt(0)"), scope);
+        code.releases_before(swap, scope);
+        code.acquires_after(code.find(swap, LOADS_DONE), scope);
     });
 }
 
 #[test]
 fn volatile_accesses() {
     let cases = [
-        (
-            "ld.volatile.global.u32 x, [far+256]",
-            " glc dlc",
-            "vmcnt(0)",
-        ),
-        (
-            "ld.mmio.relaxed.sys.global.u32 x, [far+256]",
-            " glc dlc",
-            "vmcnt(0)",
-        ),
-        (
-            "st.volatile.global.u32 [far+256], x",
-            " dlc",
-            "s_waitcnt_vscnt null, 0x0",
-        ),
-        (
-            "st.mmio.relaxed.sys.global.u32 [far+256], x",
-            " dlc",
-            "s_waitcnt_vscnt null, 0x0",
-        ),
+        ("ld.volatile.global.u32 x, [far+256]", false),
+        ("ld.mmio.relaxed.sys.global.u32 x, [far+256]", false),
+        ("st.volatile.global.u32 [far+256], x", true),
+        ("st.mmio.relaxed.sys.global.u32 [far+256], x", true),
     ];
-    let cases = cases.map(|(instruction, bits, wait)| (instruction.to_owned(), (bits, wait)));
-    check(&cases, |code, (bits, wait)| {
-        let own = code.find(0, &format!("{OWN}{bits}"));
-        code.expect(code.lines[own + 1].contains(wait), wait);
+    let cases = cases.map(|(instruction, stores)| (instruction.to_owned(), stores));
+    check(&cases, |code, &stores| {
+        let modifiers = code.family.volatile[usize::from(stores)];
+        let own = code.find(0, &format!("{OWN}{modifiers}"));
+        let wait = if stores { STORES_DONE } else { LOADS_DONE };
+        code.expect(holds_any(code.lines[own + 1], wait), wait);
     });
 }
 
@@ -258,7 +328,9 @@ fn fences() {
     }
     // Even a release fence must be done before a later store.
     check(&cases, |code, &(order, scope)| {
-        let waited = code.releases_before(code.find(0, "offset:512"));
+        // An acquire fence has the waits of a release, but writes nothing back.
+        let released = if order == "acquire" { "cta" } else { scope };
+        let waited = code.releases_before(code.find(0, "offset:512"), released);
         if order != "release" {
             code.acquires_after(waited, scope);
         }
@@ -272,7 +344,7 @@ fn barriers_carry_their_fences() {
         ("barrier.sync 5", "s_barrier"),
         ("setp.eq.u32 p, x, 3; bar.red.popc.u32 y, 0, p", "s_barrier"),
         ("barrier.cluster.arrive; barrier.cluster.wait", "s_barrier"),
-        ("bar.sync 1, 64", "ds_cmpstore_rtn_b64"),
+        ("bar.sync 1, 64", "ds_cmpstore_rtn_b64|ds_cmpst_rtn_b64"),
         (
             "mbarrier.arrive.shared.b64 wide, [near]; mbarrier.test_wait.shared.b64 p, [near], wide; selp.u32 y, 1, 0, p",
             "ds_add_rtn_u64",
@@ -282,7 +354,7 @@ fn barriers_carry_their_fences() {
     for (instruction, own) in cases {
         check(&[(instruction.to_owned(), own)], |code, own| {
             let own = code.find(code.find(0, EARLIER_LOAD), own);
-            code.releases_before(own);
+            code.releases_before(own, "cta");
             code.acquires_after(own, "cta");
         });
     }
@@ -299,8 +371,9 @@ fn barriers_of_the_whole_block_are_only_the_hardware_barrier() {
         &cases.map(|instruction| (instruction.to_owned(), ())),
         |code, ()| {
             let count = |text| code.lines.iter().filter(|line| line.contains(text)).count();
+            let halves = if code.family.has_scopes { 2 } else { 1 };
             code.expect(
-                (count("s_barrier"), count("ds_")) == (1, 1),
+                (count("s_barrier"), count("ds_")) == (halves, 1),
                 "one barrier and our store",
             );
         },

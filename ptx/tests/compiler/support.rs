@@ -23,10 +23,14 @@ pub fn after_passes(text: &str, pipeline: &Pipeline) -> ptx::Result<Module> {
 
 /// LLVM's output for gfx1100.
 pub fn generate(text: &str, output: Output) -> String {
+    generate_for("gfx1100", text, output)
+}
+
+pub fn generate_for(target: &str, text: &str, output: Output) -> String {
     let module = after_passes(text, &Pipeline::new(OptLevel::Full)).unwrap();
-    let target = Target::find("gfx1100").unwrap();
+    let target = Target::find(target).unwrap();
     let generated = llvm_zluda::compile(target, OptLevel::Full, output, move |context, llvm| {
-        ptx::emit::emit(&module, Storage::Driver, context, llvm)
+        ptx::emit::emit(&module, Storage::Driver, target, context, llvm)
     });
     String::from_utf8(generated.unwrap()).unwrap()
 }

@@ -4,16 +4,16 @@ mod form;
 
 use std::{collections::BTreeSet, env, fs, process::Command};
 
-use llvm_zluda::Target;
+use llvm_zluda::{OptLevel, Target};
 use rayon::prelude::*;
-use zluda_jit::{Error, ErrorKind, Image, Module};
+use zluda_jit::{Emit, Error, ErrorKind, Image, Module, Request};
 
 use form::{BASE_TARGET, Form};
 
-fn compile(form: &Form) -> Result<Vec<u8>, Error> {
+fn compile(form: &Form, target: &'static Target) -> Result<Vec<u8>, Error> {
     let text = form::module(form.target, &[form]);
     let module = Module::load(&Image::from_bytes(text.as_bytes()))?;
-    let compiled = module.compile(0, Target::find("gfx1100").unwrap())?;
+    let compiled = module.compile(0, target)?;
     compiled.link(&[], Some(0))
 }
 
@@ -34,12 +34,62 @@ fn check_each(forms: &[Form], complaint: impl Fn(&Form) -> Option<String> + Sync
 
 #[test]
 fn each_form_compiles_unless_it_is_left_out() {
-    check_each(&form::all(), |form| match (compile(form), form.left_out) {
-        (Ok(_), None) => None,
-        (Ok(_), Some(_)) => Some("is marked as left out, but compiles".into()),
-        (Err(error), Some(_)) if error.kind() == ErrorKind::Unsupported => None,
-        (Err(error), _) => Some(error.to_string()),
+    let target = Target::find("gfx1100").unwrap();
+    check_each(&form::all(), |form| {
+        match (compile(form, target), form.left_out) {
+            (Ok(_), None) => None,
+            (Ok(_), Some(_)) => Some("is marked as left out, but compiles".into()),
+            (Err(error), Some(_)) if error.kind() == ErrorKind::Unsupported => None,
+            (Err(error), _) => Some(error.to_string()),
+        }
     });
+}
+
+/// A module's kernels share the work of starting LLVM, which is most of a small kernel's time.
+fn assert_all_compile(forms: &[Form], target: &'static Target) {
+    let forms: Vec<_> = forms
+        .iter()
+        .filter(|form| form.left_out.is_none())
+        .collect();
+    let batches = forms
+        .chunk_by(|a, b| a.target == b.target)
+        .flat_map(|alike| alike.chunks(64));
+    Vec::from_iter(batches).par_iter().for_each(|batch| {
+        let text = form::module(batch[0].target, batch);
+        let module = Module::load(&Image::from_bytes(text.as_bytes())).unwrap();
+        let request = Request {
+            kernels: &Vec::from_iter(0..batch.len()),
+            target,
+            level: OptLevel::Full,
+            emit: Emit::CodeObject,
+        };
+        if let Err(error) = module.compile_offline(&request) {
+            panic!(
+                "for {}, from `{}` on: {error}",
+                target.name, batch[0].statement
+            );
+        }
+    });
+}
+
+/// The forms are dealt out in turn, so that each target gets some of every opcode.
+#[test]
+fn each_target_compiles_its_share_of_the_forms() {
+    for (place, target) in Target::all().enumerate() {
+        let share = form::all()
+            .into_iter()
+            .skip(place)
+            .step_by(Target::all().count());
+        assert_all_compile(&Vec::from_iter(share), target);
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn each_target_compiles_all_forms() {
+    for target in Target::all() {
+        assert_all_compile(&form::all(), target);
+    }
 }
 
 #[test]

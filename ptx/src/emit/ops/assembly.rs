@@ -13,14 +13,16 @@ pub fn with_rounding<'b>(mode: u32, mnemonic: &str, operands: &[Value<'b>]) -> V
     let sources: String = (1..=operands.len())
         .map(|index| format!(", ${index}"))
         .collect();
-    // On gfx11 an operand may still be on its way from the transcendental unit, and this is the
-    // wait that LLVM would insert for that.
-    let text = format!(
-        "s_waitcnt_depctr 0xfff\n\ts_round_mode {mode}\n\t{mnemonic} $0{sources}\n\ts_round_mode 0"
-    );
+    let builder = operands[0].builder;
+    // An operand may still be on its way from the transcendental unit, and this is the wait that
+    // LLVM would insert for that.
+    let wait = match builder.target.has_transcendental_hazard {
+        true => "s_waitcnt_depctr 0xfff\n\t",
+        false => "",
+    };
+    let text = format!("{wait}s_round_mode {mode}\n\t{mnemonic} $0{sources}\n\ts_round_mode 0");
     let constraints = format!("=v{}", ",v".repeat(operands.len()));
 
-    let builder = operands[0].builder;
     let types: Vec<BasicMetadataTypeEnum> = operands.iter().map(|x| x.ty().into()).collect();
     let signature = operands[0].ty().fn_type(&types, false);
     builder.value(|| {

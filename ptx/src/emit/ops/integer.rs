@@ -3,7 +3,7 @@
 use inkwell::values::InstructionOpcode as Opcode;
 use smallvec::smallvec;
 
-use super::{Value, Values};
+use super::{Value, Values, dot};
 use crate::ir::{IntegerOp, Product, Type};
 
 pub fn emit<'b>(op: IntegerOp, ty: Type, x: &[Value<'b>]) -> Values<'b> {
@@ -30,15 +30,7 @@ pub fn emit<'b>(op: IntegerOp, ty: Type, x: &[Value<'b>]) -> Values<'b> {
         IntegerOp::Min => a.min(x[1], signed),
         IntegerOp::Max => a.max(x[1], signed),
         IntegerOp::AbsDiff => a.max(x[1], signed) - a.min(x[1], signed),
-        IntegerOp::Dot4 => {
-            let intrinsic = if signed {
-                "llvm.amdgcn.sdot4"
-            } else {
-                "llvm.amdgcn.udot4"
-            };
-            a.builder
-                .intrinsic(intrinsic, &[], &[a, x[1], x[2], a.builder.bool(false)])
-        }
+        IntegerOp::Dot4 => dot::product(dot::Packed { bits: 8, signed }, a, x[1], x[2]),
     }]
 }
 

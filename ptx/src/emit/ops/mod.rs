@@ -6,6 +6,7 @@ mod atomic;
 mod bits;
 mod compare;
 mod convert;
+mod dot;
 mod float;
 mod integer;
 mod matrix;

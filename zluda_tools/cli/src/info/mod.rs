@@ -14,7 +14,7 @@ pub fn run(out: &mut impl Write) -> Result<()> {
     let mut row = |label: &str, value: &str| writeln!(out, "{label:<10}{value}");
 
     // These come first, so that they are shown even if the driver fails.
-    let targets: Vec<_> = Target::all().iter().map(|target| target.name).collect();
+    let targets: Vec<_> = Target::all().map(|target| target.name).collect();
     row("Version", env!("CARGO_PKG_VERSION"))?;
     row("LLVM", LLVM_VERSION)?;
     row("Targets", &targets.join(", "))?;

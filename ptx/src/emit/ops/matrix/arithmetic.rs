@@ -4,7 +4,7 @@ use inkwell::values::InstructionOpcode as Opcode;
 
 use crate::{
     emit::{
-        ops::{Values, float, movement},
+        ops::{Values, dot, float, movement},
         value::Value,
     },
     ir::{Accumulation, Element, FloatOp, MatrixProduct, Type},
@@ -96,14 +96,11 @@ pub fn accumulate<'b>(
 }
 
 fn dot<'b>(element: Element, a: Value<'b>, b: Value<'b>, sum: Value<'b>) -> Value<'b> {
-    let name = match element {
-        Element::S4 => "llvm.amdgcn.sdot8",
-        Element::U4 => "llvm.amdgcn.udot8",
-        Element::S8 => "llvm.amdgcn.sdot4",
-        _ => "llvm.amdgcn.udot4",
+    let of = dot::Packed {
+        bits: element.bits().into(),
+        signed: matches!(element, Element::S4 | Element::S8),
     };
-    let clamp = a.builder.bool(false);
-    a.builder.intrinsic(name, &[], &[a, b, sum, clamp])
+    dot::product(of, a, b, sum)
 }
 
 /// Not every GPU family mixes signs. An unsigned byte with its top bit flipped is 128 less as a
