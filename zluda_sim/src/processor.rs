@@ -1,39 +1,41 @@
-//! The table of processors that the software GPU can be.
+//! The processor of a device: any in the table of targets.
 
-#[derive(Debug)]
+use std::ops::Deref;
+
+use llvm_zluda::{Target, TargetId};
+
+#[derive(Clone, Copy, Debug)]
 pub struct Processor {
-    pub name: &'static str,
-    /// `EF_AMDGPU_MACH`, in a code object's ELF flags.
-    pub elf_machine: u32,
-    pub version: (i32, i32),
-    /// A kernel descriptor counts vector registers in blocks of this many.
-    pub vgpr_granule: u32,
-    pub lds_bytes: u32,
-    /// What the workgroups on one WGP share.
-    pub multiprocessor_lds_bytes: u32,
-    pub multiprocessor_waves: u32,
-    /// The most scratch memory that a lane can have.
-    pub scratch_bytes: u32,
+    pub id: TargetId,
 }
-
-static PROCESSORS: [Processor; 1] = [Processor {
-    name: "gfx1100",
-    elf_machine: 0x41,
-    version: (11, 0),
-    vgpr_granule: 8,
-    lds_bytes: 64 << 10,
-    multiprocessor_lds_bytes: 128 << 10,
-    multiprocessor_waves: 64,
-    // A wave's size is a 15-bit count of 256 bytes.
-    scratch_bytes: 0x7fff * 256 / 32,
-}];
 
 impl Processor {
     /// Few, since programs that size their work by this number then finish sooner.
     pub const MULTIPROCESSORS: u32 = 8;
     pub const MAX_WORKGROUP_SIZE: u32 = 1024;
 
-    pub fn all() -> &'static [Self] {
-        &PROCESSORS
+    /// The major and the minor number. In a name, they stand before the digit of the stepping.
+    pub fn version(&self) -> (i32, i32) {
+        let digits = &self.name["gfx".len()..self.name.len() - 1];
+        let number: i32 = digits.parse().unwrap_or(0);
+        (number / 10, number % 10)
+    }
+
+    /// Whether AMD's loader takes a code object that has these ELF flags.
+    pub fn loads(&self, flags: u32) -> bool {
+        // A feature's field is 2 if the code needs it off, and 3 if it needs it on.
+        let suits = |shift: u32, setting: Option<bool>| match (flags >> shift) & 3 {
+            field @ (2 | 3) => setting == Some(field == 3),
+            _ => true,
+        };
+        flags as u8 == self.elf_machine && suits(8, self.id.xnack) && suits(10, self.id.sramecc)
+    }
+}
+
+impl Deref for Processor {
+    type Target = Target;
+
+    fn deref(&self) -> &Target {
+        self.id.target
     }
 }

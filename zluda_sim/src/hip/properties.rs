@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use hip_sys::{hipDeviceAttribute_t as Attribute, hipDeviceProp_tR0600, hipUUID};
 
 use crate::{
-    machine::{LANES, clock},
+    machine::clock,
     processor::Processor,
     runtime::{Device, Profile},
 };
@@ -18,15 +18,16 @@ pub fn of(profile: &Profile, device: &Device) -> hipDeviceProp_tR0600 {
     );
     hipDeviceProp_tR0600 {
         name: text(&format!("Software GPU ({})", processor.name)),
-        gcnArchName: text(processor.name),
+        gcnArchName: text(&processor.id.to_string()),
+        integrated: processor.is_integrated.into(),
         uuid: hipUUID {
             bytes: text(&format!("zluda-sim-{:06}", device.slot)),
         },
         pciBusID: device.slot as i32 + 1,
-        major: processor.version.0,
-        minor: processor.version.1,
+        major: processor.version().0,
+        minor: processor.version().1,
         multiProcessorCount: Processor::MULTIPROCESSORS as i32,
-        warpSize: LANES as i32,
+        warpSize: processor.wave_size as i32,
         clockRate: clock::SHADER_KHZ as i32,
         clockInstructionRate: clock::SHADER_KHZ as i32,
         memoryClockRate: clock::SHADER_KHZ as i32,

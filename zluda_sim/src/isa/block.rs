@@ -1,6 +1,7 @@
 //! Steps, and the straight-line blocks that they form.
 
 use crate::{
+    architecture::Architecture,
     float::Mode,
     machine::{Fault, RegisterSet, RegisterSpan, Wave},
     memory::Bus,
@@ -79,6 +80,7 @@ impl Block {
 }
 
 pub struct BlockBuilder {
+    pub architecture: &'static Architecture,
     steps: Vec<(Step, u64)>,
     entry_mode: Mode,
     instructions: u32,
@@ -95,8 +97,9 @@ pub struct BlockBuilder {
 }
 
 impl BlockBuilder {
-    pub fn new(address: u64, mode: Mode) -> Self {
+    pub fn new(architecture: &'static Architecture, address: u64, mode: Mode) -> Self {
         Self {
+            architecture,
             steps: Vec::new(),
             entry_mode: mode,
             instructions: 0,

@@ -5,19 +5,22 @@ use std::collections::BTreeSet;
 use llvm_zluda::{Disassembler, Target};
 
 use super::{block::BlockBuilder, program::translate};
-use crate::{float::Mode, machine::Fault};
+use crate::{architecture::Architecture, float::Mode, machine::Fault};
 
-/// For each encoding: its fixed bits with harmless operands, and its opcode field's offset and
-/// size. From AMD's RDNA 3 manual.
-const ENCODINGS: [([u32; 2], u32, u32); 20] = [
-    ([0x8000_0000, 0], 23, 6),            // SOP2
+/// An encoding's fixed bits with harmless operands, and its opcode field's offset and size. From
+/// AMD's manuals.
+type Encoding = ([u32; 2], u32, u32);
+
+const COMMON: &[Encoding] = &[
+    ([0x8000_0000, 0], 23, 7),            // SOP2
     ([0xb000_0001, 0], 23, 5),            // SOPK
     ([0xbe80_0000, 0], 8, 8),             // SOP1
     ([0xbe80_0083, 0], 8, 8),             // SOP1, asking for the time
+    ([0xbe80_00c1, 0], 8, 8),             // SOP1, with the workgroup's barrier
     ([0xbf00_0000, 0], 16, 7),            // SOPC
     ([0xbf80_0000, 0], 16, 7),            // SOPP
     ([0xbf80_0003, 0], 16, 7),            // SOPP, giving up registers
-    ([0xf400_0000, 0], 18, 8),            // SMEM
+    ([0xbf80_ffff, 0], 16, 7),            // SOPP, with the workgroup's barrier
     ([0x0000_0100, 0], 25, 6),            // VOP2
     ([0x7e00_0100, 0], 9, 8),             // VOP1
     ([0x7c00_0100, 0], 17, 8),            // VOPC
@@ -26,43 +29,93 @@ const ENCODINGS: [([u32; 2], u32, u32); 20] = [
     ([0xcc00_4000, 0x1802_0100], 16, 7),  // VOP3P, two sources
     ([0xcc00_4000, 0x1c02_0100], 16, 7),  // VOP3P, three sources
     ([0xd800_0000, 0], 18, 8),            // DS
-    ([0xdc00_4000, 0x007c_0000], 18, 7),  // FLAT
-    ([0xdc01_0000, 0x007c_0000], 18, 7),  // SCRATCH
-    ([0xdc02_4000, 0x007c_0000], 18, 7),  // GLOBAL
-    ([0xc810_0100, 0x0000_0100], 17, 5),  // VOPD
 ];
 
-#[test]
-fn the_missing_instructions_are_the_listed_ones() {
-    let disassembler = Disassembler::new(Target::find("gfx1100").unwrap()).unwrap();
+const RDNA1_AND_2: &[Encoding] = &[
+    ([0xf400_0000, 0], 18, 8),           // SMEM
+    ([0xdc00_0001, 0x007d_0000], 18, 7), // FLAT
+    ([0xdc00_4000, 0], 18, 7),           // SCRATCH
+    ([0xdc00_8001, 0x007d_0000], 18, 7), // GLOBAL
+    ([0xe000_0000, 0], 18, 7),           // MUBUF
+];
+
+const RDNA3: &[Encoding] = &[
+    ([0xf400_0000, 0], 18, 8),           // SMEM
+    ([0xdc00_4000, 0x007c_0000], 18, 7), // FLAT
+    ([0xdc01_0000, 0x007c_0000], 18, 7), // SCRATCH
+    ([0xdc02_4000, 0x007c_0000], 18, 7), // GLOBAL
+    ([0xc810_0100, 0x0000_0100], 17, 5), // VOPD
+];
+
+const RDNA4: &[Encoding] = &[
+    ([0xf400_0000, 0], 13, 6),           // SMEM
+    ([0xec00_007c, 0x0010_0000], 14, 8), // VFLAT
+    ([0xed00_007c, 0], 14, 8),           // VSCRATCH
+    ([0xee00_007c, 0x0010_0000], 14, 8), // VGLOBAL
+    ([0xc810_0100, 0x0000_0100], 17, 5), // VOPD
+];
+
+/// Between them, these have the instructions of all others.
+const PROCESSORS: [(&str, &[Encoding]); 5] = [
+    ("gfx1012", RDNA1_AND_2),
+    ("gfx1030", RDNA1_AND_2),
+    ("gfx1100", RDNA3),
+    ("gfx1151", RDNA3),
+    ("gfx1201", RDNA4),
+];
+
+/// The names of the opcodes that the software GPU runs in some form, and of the others.
+fn present_and_missing(processor: &str, encodings: &[Encoding]) -> [BTreeSet<String>; 2] {
+    let target = Target::find(processor).unwrap();
+    let architecture = Architecture::of(target.family).unwrap();
+    let disassembler = Disassembler::new(target).unwrap();
     let (mut all, mut present) = (BTreeSet::new(), BTreeSet::new());
-    for ([first, second], offset, size) in ENCODINGS {
+    for &([first, second], offset, size) in COMMON.iter().chain(encodings) {
         for opcode in 0..1 << size {
             let words = [first | (opcode << offset), second, 0];
             let Some((text, _)) = disassembler.decode(bytemuck::bytes_of(&words), 0) else {
                 continue;
             };
-            let mnemonic = text
-                .rsplit(" :: ")
-                .next()
-                .unwrap()
-                .split(' ')
-                .next()
-                .unwrap();
+            let last = text.rsplit(" :: ").next().unwrap();
+            let mnemonic = architecture
+                .spelling
+                .canonical(last.split(' ').next().unwrap());
             let name = mnemonic.replace("_e32", "").replace("_e64", "");
-            let outcome = translate(&text, words[0], &mut BlockBuilder::new(0, Mode(0xf0)));
-            if matches!(outcome, Ok(()) | Err(Fault::Trap)) {
+            let block = &mut BlockBuilder::new(architecture, 0, Mode(0xf0));
+            if matches!(translate(&text, words[0], block), Ok(()) | Err(Fault::Trap)) {
                 present.insert(name.clone());
             }
             all.insert(name);
         }
     }
-    let missing: BTreeSet<_> = all.difference(&present).map(String::as_str).collect();
+    let missing = &all - &present;
+    [present, missing]
+}
+
+fn covers(entry: &str, processor: &str, name: &str) -> bool {
+    let (processors, pattern) = entry.split_once(':').unwrap_or(("", entry));
+    let matches = match pattern.split_once('*') {
+        Some((start, end)) => name.starts_with(start) && name.ends_with(end),
+        None => name == pattern,
+    };
+    matches && processor.starts_with(processors)
+}
+
+#[test]
+fn the_missing_instructions_are_the_listed_ones() {
     let lines = include_str!("missing.txt").lines();
-    let listed: BTreeSet<_> = lines
-        .filter(|line| !line.starts_with('#'))
-        .flat_map(str::split_whitespace)
-        .collect();
-    let wrong = Vec::from_iter(missing.symmetric_difference(&listed));
+    let entries = lines.filter(|line| !line.starts_with('#'));
+    let entries: BTreeSet<_> = entries.flat_map(str::split_whitespace).collect();
+
+    let (mut wrong, mut idle) = (BTreeSet::new(), entries.clone());
+    for (processor, encodings) in PROCESSORS {
+        let is_listed = |name: &&String| entries.iter().any(|it| covers(it, processor, name));
+        let [present, missing] = present_and_missing(processor, encodings);
+        let unlisted = missing.iter().filter(|name| !is_listed(name));
+        let names = present.iter().filter(is_listed).chain(unlisted);
+        wrong.extend(names.map(|name| format!("{processor}:{name}")));
+        idle.retain(|entry| !missing.iter().any(|name| covers(entry, processor, name)));
+    }
+    wrong.extend(idle.into_iter().map(String::from));
     assert!(wrong.is_empty(), "missing.txt is wrong about {wrong:?}");
 }

@@ -117,7 +117,19 @@ impl<'text, 'block> Decoder<'text, 'block> {
     }
 
     pub fn operand(&mut self) -> Decoded<Operand> {
-        let operand = Operand::parse(self.text()?).ok_or_else(|| self.refuse_operand())?;
+        let text = self.text()?;
+        self.operand_from(text)
+    }
+
+    /// An operand, and whether it stands in `sext(…)`.
+    pub fn extended_operand(&mut self) -> Decoded<(Operand, bool)> {
+        let text = self.text()?;
+        let inner = syntax::call(text, "sext");
+        Ok((self.operand_from(inner.unwrap_or(text))?, inner.is_some()))
+    }
+
+    fn operand_from(&mut self, text: &str) -> Decoded<Operand> {
+        let operand = Operand::parse(text).ok_or_else(|| self.refuse_operand())?;
         if let Place::Vector { number, count, .. } = operand.place {
             self.block.uses_vgprs_below(number + count);
         }

@@ -1,8 +1,9 @@
 //! Machine code to something that runs.
 //!
-//! LLVM turns an instruction into text, `syntax` splits the text, and one of `scalar`, `vector` and
-//! `access` turns it into steps: closures that each do one thing to a whole wave. Steps are
-//! gathered in straight-line blocks, which a [`Program`] translates when a wave first reaches them.
+//! LLVM turns an instruction into text, `syntax` splits the text, and the family's spelling gives the
+//! operation's name. One of `scalar`, `vector` and `access` turns that into steps: closures that
+//! each do one thing to a whole wave. Steps are gathered in straight-line blocks,
+//! which a [`Program`] translates when a wave first reaches them.
 //!
 //! Invariants:
 //! - Every operand and modifier is consumed, or the instruction is refused.

@@ -11,7 +11,7 @@ use super::{
     decoder::Decoder,
     scalar, vector,
 };
-use crate::{float::Mode, machine::Fault};
+use crate::{architecture::Architecture, float::Mode, machine::Fault};
 
 const WORD: u64 = 4;
 
@@ -20,6 +20,7 @@ const WORD: u64 = 4;
 struct Translations(OnceLock<Box<(Block, Translations)>>);
 
 pub struct Program {
+    pub architecture: &'static Architecture,
     address: u64,
     code: Box<[u8]>,
     /// One for each word of `code`.
@@ -28,12 +29,18 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(address: u64, code: &[u8], disassembler: Arc<Mutex<Disassembler>>) -> Self {
+    pub fn new(
+        address: u64,
+        code: &[u8],
+        architecture: &'static Architecture,
+        disassembler: Arc<Mutex<Disassembler>>,
+    ) -> Self {
         let blocks = code
             .chunks_exact(WORD as usize)
             .map(|_| Translations::default())
             .collect();
         Self {
+            architecture,
             address,
             code: code.into(),
             blocks,
@@ -80,7 +87,7 @@ impl Program {
 
     #[cold]
     fn translate(&self, address: u64, mode: Mode) -> Block {
-        let mut block = BlockBuilder::new(address, mode);
+        let mut block = BlockBuilder::new(self.architecture, address, mode);
         loop {
             let word = self.code_at(block.next).and_then(<[u8]>::first_chunk);
             match (
@@ -113,16 +120,28 @@ pub(super) fn translate(
         return vector::translate_dual(x, y, block);
     }
     let mut decoder = Decoder::new(text, block);
-    let (unit, name) = decoder.mnemonic().split_once('_').unwrap_or_default();
+    let mnemonic = decoder
+        .block
+        .architecture
+        .spelling
+        .canonical(decoder.mnemonic());
+    let (unit, name) = mnemonic.split_once('_').unwrap_or_default();
     match unit {
         "s" if name.starts_with("load_") => access::scalar_load(name, &mut decoder),
+        "s" if name.contains("_f16") || name.contains("_f32") => {
+            vector::uniform(name, &mut decoder)
+        }
+        "v" if let Some(name) = name.strip_prefix("s_") => vector::uniform(name, &mut decoder),
         "s" => scalar::translate(name, &mut decoder),
         "v" => vector::translate(name, &mut decoder),
         "ds" if name == "swizzle_b32" => vector::swizzle(first_word as u16, &mut decoder),
-        "ds" if name.ends_with("permute_b32") => vector::permute(name, &mut decoder),
+        "ds" if name.contains("permute_") => vector::permute(name, &mut decoder),
         "ds" => access::lds(name, &mut decoder),
+        "buffer" | "global" if access::is_cache_control(name) => {
+            access::cache_control(unit, name, &mut decoder)
+        }
         "flat" | "global" | "scratch" => access::flat(unit, name, &mut decoder),
-        "buffer" => access::cache_control(name, &mut decoder),
+        "buffer" => access::buffer(name, &mut decoder),
         _ => Err(decoder.unknown()),
     }?;
     decoder.finish()

@@ -22,10 +22,12 @@ impl<'a> Instruction<'a> {
                 depth -= i32::from(matches!(character, ')' | ']'));
                 depth == 0 && matches!(character, ' ' | '\t')
             })
-            .filter(|word| !word.is_empty());
+            .filter(|word| !word.is_empty())
+            .peekable();
         let mnemonic = words.next().unwrap_or_default();
         let mut operands = Vec::new();
-        for word in words.by_ref() {
+        let is_modifier = |word: &str| word.contains(':') && !word.contains('[');
+        while let Some(word) = words.next_if(|word| !is_modifier(word)) {
             operands.push(word.trim_end_matches(','));
             if !word.ends_with(',') {
                 break;
@@ -68,11 +70,14 @@ pub enum Place {
 
 impl Operand {
     pub fn vector(number: u16) -> Self {
-        let place = Place::Vector {
+        Self::plain(Place::Vector {
             number,
             count: 1,
             high: false,
-        };
+        })
+    }
+
+    pub fn plain(place: Place) -> Self {
         Self {
             place,
             negate: false,

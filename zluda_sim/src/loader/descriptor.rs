@@ -1,22 +1,44 @@
 //! The kernel descriptor, from which the hardware sets up a wave. See LLVM's `AMDGPUUsage`.
 
 use super::{LoadError, require};
-use crate::{float::Mode, machine::Sreg, processor::Processor};
+use crate::{architecture::Architecture, float::Mode, machine::Sreg};
 
 /// Something that a wave finds in scalar registers when it starts.
 #[derive(Clone, Copy)]
 pub enum Preload {
+    /// The buffer resource of the queue's scratch memory.
+    ScratchResource,
     DispatchPacket,
     Queue,
     Arguments,
     DispatchId,
+    /// The address of the queue's scratch memory.
+    ScratchAddress,
     ScratchSize,
-    WorkgroupId { dimension: usize },
+    WorkgroupId {
+        dimension: usize,
+    },
+    /// Where the wave's own scratch memory starts within the queue's.
+    ScratchOffset,
+    /// 16 bits of y, and 16 of z if the kernel asks for that.
+    WorkgroupYz {
+        has_z: bool,
+    },
+    /// The wave's number within its workgroup, from bit 25 on.
+    WaveNumber,
 }
 
 impl Preload {
-    pub fn is_pair(self) -> bool {
-        !matches!(self, Self::ScratchSize | Self::WorkgroupId { .. })
+    pub fn registers(self) -> u8 {
+        match self {
+            Self::ScratchResource => 4,
+            Self::DispatchPacket
+            | Self::Queue
+            | Self::Arguments
+            | Self::DispatchId
+            | Self::ScratchAddress => 2,
+            _ => 1,
+        }
     }
 }
 
@@ -30,12 +52,12 @@ pub struct Descriptor {
     pub vgprs: u16,
     pub mode: Mode,
     pub preloads: Vec<(Sreg, Preload)>,
-    /// How many of the work-item's coordinates `v0` holds.
+    /// How many of the work-item's coordinates a wave is given.
     pub workitem_dimensions: usize,
 }
 
 impl Descriptor {
-    pub fn parse(bytes: &[u8; 64], processor: &Processor) -> Result<Self, LoadError> {
+    pub fn parse(bytes: &[u8; 64], architecture: &Architecture) -> Result<Self, LoadError> {
         let words: [u32; 16] =
             std::array::from_fn(|index| u32::from_le_bytes(bytes.as_chunks().0[index]));
         let [
@@ -51,16 +73,14 @@ impl Descriptor {
             properties,
             _,
         ] = words;
-        let field = |word: u32, offset: u32, size: u32| (word >> offset) & ((1 << size) - 1);
-        let bit = |word, offset| field(word, offset, 1) != 0;
-
+        let mode_bit = |offset| bit(resource1, offset) || !architecture.has_ieee_mode;
         let supported = [
             (bit(properties, 10), "64-lane waves"),
-            (bit(resource1, 21), "DX10_CLAMP off"),
-            (bit(resource1, 23), "IEEE mode off"),
+            (mode_bit(21), "DX10_CLAMP off"),
+            (mode_bit(23), "IEEE mode off"),
             (!bit(resource1, 26), "FP16_OVFL on"),
             (
-                !bit(properties, 0) && !bit(properties, 5),
+                !architecture.architected_scratch || (!bit(properties, 0) && !bit(properties, 5)),
                 "scratch that it sets up itself",
             ),
             (!bit(resource2, 10), "the workgroup information register"),
@@ -77,36 +97,67 @@ impl Descriptor {
             )?;
         }
 
-        let user = [
-            (1, Preload::DispatchPacket),
-            (2, Preload::Queue),
-            (3, Preload::Arguments),
-            (4, Preload::DispatchId),
-            (6, Preload::ScratchSize),
-        ];
-        let system =
-            [0, 1, 2].map(|dimension| (7 + dimension as u32, Preload::WorkgroupId { dimension }));
-        let first_system = Sreg(field(resource2, 1, 5) as u8);
-        let mut preloads = Vec::new();
-        for (mut next, word, group) in [
-            (Sreg(0), properties, &user[..]),
-            (first_system, resource2, &system),
-        ] {
-            for &(_, preload) in group.iter().filter(|(enable, _)| bit(word, *enable)) {
-                preloads.push((next, preload));
-                next = next.plus(1 + u8::from(preload.is_pair()));
-            }
-        }
-
         Ok(Self {
             lds_bytes,
             scratch_bytes,
             has_scratch: bit(resource2, 0),
             entry_offset: (i64::from(entry_high) << 32) | i64::from(entry_low),
-            vgprs: ((field(resource1, 0, 6) + 1) * processor.vgpr_granule).min(256) as u16,
+            vgprs: ((field(resource1, 0, 6) + 1) * architecture.vgpr_granule).min(256) as u16,
             mode: Mode(field(resource1, 12, 8) as u8),
-            preloads,
+            preloads: preloads(properties, resource2, architecture),
             workitem_dimensions: field(resource2, 11, 2) as usize + 1,
         })
     }
+}
+
+/// The registers that the runtime fills come first, and then those that the hardware does.
+fn preloads(properties: u32, resource2: u32, architecture: &Architecture) -> Vec<(Sreg, Preload)> {
+    let user = [
+        Preload::ScratchResource,
+        Preload::DispatchPacket,
+        Preload::Queue,
+        Preload::Arguments,
+        Preload::DispatchId,
+        Preload::ScratchAddress,
+        Preload::ScratchSize,
+    ];
+    let user = (0..).zip(user).filter(|&(at, _)| bit(properties, at));
+    let mut preloads = in_turn(Sreg(0), user.map(|(_, preload)| preload));
+
+    let has_id = |dimension: usize| bit(resource2, 7 + dimension as u32);
+    let mut system = Vec::new();
+    if architecture.architected_workgroup_ids {
+        let ids = [
+            Preload::WorkgroupYz { has_z: has_id(2) },
+            Preload::WaveNumber,
+            Preload::WorkgroupId { dimension: 0 },
+        ];
+        preloads.extend(in_turn(Sreg::TTMP0.plus(7), ids));
+    } else {
+        let dimensions = (0..3).filter(|&dimension| has_id(dimension));
+        system.extend(dimensions.map(|dimension| Preload::WorkgroupId { dimension }));
+    }
+    if bit(resource2, 0) && !architecture.architected_scratch {
+        system.push(Preload::ScratchOffset);
+    }
+    preloads.extend(in_turn(Sreg(field(resource2, 1, 5) as u8), system));
+    preloads
+}
+
+/// Gives `preloads` the registers from `next` on.
+fn in_turn(mut next: Sreg, preloads: impl IntoIterator<Item = Preload>) -> Vec<(Sreg, Preload)> {
+    let place = |preload: Preload| {
+        let first = next;
+        next = next.plus(preload.registers());
+        (first, preload)
+    };
+    preloads.into_iter().map(place).collect()
+}
+
+fn field(word: u32, offset: u32, size: u32) -> u32 {
+    (word >> offset) & ((1 << size) - 1)
+}
+
+fn bit(word: u32, offset: u32) -> bool {
+    field(word, offset, 1) != 0
 }

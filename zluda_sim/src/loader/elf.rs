@@ -84,8 +84,8 @@ impl<'a> File<'a> {
                 u32::from(version) + 2
             ),
         )?;
-        if header.e_flags(Le).0 & 0xff != processor.elf_machine {
-            return Err(LoadError::OtherProcessor(processor.name));
+        if !processor.loads(header.e_flags(Le).0) {
+            return Err(LoadError::OtherProcessor(processor.id));
         }
         let sections = header.sections(Le, image)?;
         let symbols = sections.symbols(Le, image, elf::SHT_SYMTAB)?;

@@ -8,7 +8,9 @@ pub use descriptor::{Descriptor, Preload};
 pub use elf::{Segment, image_size};
 pub use metadata::{ArgumentKind, KernelMetadata};
 
-use crate::processor::Processor;
+use llvm_zluda::TargetId;
+
+use crate::{architecture::Architecture, processor::Processor};
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
@@ -17,7 +19,9 @@ pub enum LoadError {
     #[error("its metadata is not understood: {0}")]
     Metadata(#[from] rmp_serde::decode::Error),
     #[error("it is not for {0}")]
-    OtherProcessor(&'static str),
+    OtherProcessor(TargetId),
+    #[error("the software GPU runs no code for {0}")]
+    NotExecuted(TargetId),
     #[error("{0}")]
     Rule(String),
 }
@@ -32,6 +36,7 @@ fn require(holds: bool, otherwise: impl std::fmt::Display) -> Result<(), LoadErr
 
 /// A code object as it lies in memory, with addresses that count from its start.
 pub struct CodeObject<'a> {
+    pub architecture: &'static Architecture,
     pub segments: Vec<Segment>,
     pub kernels: Vec<Kernel>,
     file: elf::File<'a>,
@@ -46,6 +51,8 @@ pub struct Kernel {
 impl<'a> CodeObject<'a> {
     pub fn parse(image: &'a [u8], processor: &Processor) -> Result<Self, LoadError> {
         let file = elf::File::parse(image, processor)?;
+        let architecture =
+            Architecture::of(processor.family).ok_or(LoadError::NotExecuted(processor.id))?;
         let segments = file.segments()?;
         let kernel = |metadata: KernelMetadata| {
             let descriptor_address = file.descriptor_address(&metadata.name, &metadata.symbol)?;
@@ -56,13 +63,14 @@ impl<'a> CodeObject<'a> {
                 .ok_or_else(|| LoadError::Rule(format!("`{}` is not loaded", metadata.symbol)))?;
             metadata.check()?;
             Ok(Kernel {
-                descriptor: Descriptor::parse(bytes, processor)?,
+                descriptor: Descriptor::parse(bytes, architecture)?,
                 metadata,
                 descriptor_address,
             })
         };
         let kernels = metadata::parse(file.metadata()?)?.into_iter().map(kernel);
         Ok(Self {
+            architecture,
             kernels: kernels.collect::<Result<_, LoadError>>()?,
             segments,
             file,

@@ -26,6 +26,10 @@ pub enum Fault {
     NoCode(u64),
     #[error("a matrix product is not defined when {0}")]
     BadMatrix(&'static str),
+    #[error("the wave {0}")]
+    BadBarrier(&'static str),
+    #[error("the wave uses scratch memory, but {0}")]
+    BadScratch(&'static str),
     #[error("the wave trapped")]
     Trap,
     #[error("{0}")]

@@ -1,10 +1,13 @@
 //! The state of a wave, and the ways in which its execution can fail.
 
+mod barrier;
 pub mod clock;
 mod fault;
 mod registers;
 mod scoreboard;
+pub mod scratch;
 
+pub use barrier::Barrier;
 pub use fault::Fault;
 pub use registers::{LANES, LaneMask, Row, Sreg, Vreg, active_lanes, lane_bit};
 pub use scoreboard::{Counter, RegisterSet, RegisterSpan, Scoreboard};
@@ -21,6 +24,7 @@ pub struct Wave {
     pub pc: u64,
     pub mode: Mode,
     pub scoreboard: Scoreboard,
+    pub barrier: Barrier,
     /// The value of `HW_REG_HW_ID1`.
     pub hardware_id: u32,
     /// How often the wave has looked for a change from outside since it last gave way.
@@ -36,6 +40,7 @@ impl Wave {
             pc: 0,
             mode: Mode(0),
             scoreboard: Scoreboard::default(),
+            barrier: Barrier::Away,
             hardware_id: 0,
             polls: 0,
         }
@@ -45,7 +50,9 @@ impl Wave {
     pub fn restart(&mut self, pc: u64, mode: Mode) {
         self.rows[Vreg::numbered(0).index()..].fill(Row::splat(GARBAGE));
         self.scalars[..Sreg::ZERO.index()].fill(GARBAGE);
+        self.set_scalar_pair(Sreg::FLAT_SCRATCH, GARBAGE.into());
         self.scoreboard.clear();
+        self.barrier = Barrier::Away;
         (self.pc, self.mode, self.scc, self.polls) = (pc, mode, true, 0);
     }
 

@@ -96,8 +96,10 @@ impl Sreg {
     pub const ZERO: Self = Self(128);
     /// Holds a lane mask inside an instruction.
     pub const TEMPORARY: Self = Self(130);
+    /// A pair with the address of the wave's scratch memory, if the kernel has to set that.
+    pub const FLAT_SCRATCH: Self = Self(132);
     /// Takes what is written to `null`, in any width.
-    pub const SINK: Self = Self(132);
+    pub const SINK: Self = Self(134);
 
     #[inline(always)]
     pub const fn plus(self, offset: u8) -> Self {

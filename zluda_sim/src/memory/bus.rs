@@ -156,6 +156,12 @@ impl<'a, 'space> Bus<'a, 'space> {
         })
     }
 
+    /// Selects global memory to read, for lane 0 alone.
+    pub fn select_uniform(&mut self, address: u64, bytes: u32) -> Checked {
+        let intent = Intent::Read;
+        self.select_each(1, Access { bytes, intent }, &|_| (Space::Global, address))
+    }
+
     #[inline(always)]
     fn select(&mut self, exec: LaneMask, access: Access, place: impl Fn(usize) -> u64) {
         for lane in 0..LANES {
@@ -296,7 +302,9 @@ impl<'a, 'space> Bus<'a, 'space> {
                 // SAFETY: the window holds all the words.
                 *word = unsafe { host.cast::<Unaligned<u32>>().add(index).read_volatile().0 };
             }
-        } else if window.holds(address, 1) && address.is_multiple_of(access.bytes.into()) {
+        } else if window.holds(address, 1)
+            && address.is_multiple_of(access.bytes.next_power_of_two().into())
+        {
             words.fill(GARBAGE);
             let inside = (window.address + window.len - address) as usize;
             for (index, byte) in bytemuck::cast_slice_mut(words)[..inside]

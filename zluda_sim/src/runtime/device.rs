@@ -9,7 +9,7 @@ use std::{
 };
 
 use hip_sys::hipError_t;
-use llvm_zluda::{Disassembler, LoadError, Target};
+use llvm_zluda::{Disassembler, LoadError, Target, TargetId};
 use parking_lot::Mutex;
 
 use super::{Error, Result, Runtime, stream::Timeline};
@@ -26,8 +26,7 @@ pub struct Device {
     pub ordinal: usize,
     /// The place in `ZLUDA_SIM_DEVICES`, which is the same however many devices are visible.
     pub slot: usize,
-    pub processor: &'static Processor,
-    target: &'static Target,
+    pub processor: Processor,
     disassembler: OnceLock<std::result::Result<Arc<Mutex<Disassembler>>, LoadError>>,
     stack_limit: AtomicU32,
     allocated: AtomicUsize,
@@ -40,14 +39,8 @@ impl Device {
     pub const MEMORY_BYTES: usize = 8 << 30;
 
     pub(super) fn new(ordinal: usize, slot: usize, name: &str) -> Result<Self> {
-        let processor = Processor::all()
-            .iter()
-            .find(|processor| processor.name == name);
-        let Some((processor, target)) = processor.zip(Target::find(name).ok()) else {
-            let known: Vec<_> = Processor::all()
-                .iter()
-                .map(|processor| processor.name)
-                .collect();
+        let Some(id) = TargetId::parse(name) else {
+            let known: Vec<_> = Target::known().iter().map(|target| target.name).collect();
             let reason = format!(
                 "ZLUDA_SIM_DEVICES names `{name}`, but there is only {}",
                 known.join(", ")
@@ -58,8 +51,7 @@ impl Device {
             ordinal,
             slot,
             peers: Mutex::default(),
-            processor,
-            target,
+            processor: Processor { id },
             disassembler: OnceLock::new(),
             stack_limit: AtomicU32::new(1024),
             allocated: AtomicUsize::new(0),
@@ -68,7 +60,7 @@ impl Device {
     }
 
     pub(super) fn disassembler(&self) -> Result<Arc<Mutex<Disassembler>>> {
-        let new = || Disassembler::new(self.target).map(|it| Arc::new(Mutex::new(it)));
+        let new = || Disassembler::new(&self.processor).map(|it| Arc::new(Mutex::new(it)));
         let disassembler = self.disassembler.get_or_init(new).clone();
         disassembler
             .map_err(|error| Error::explained(hipError_t::hipErrorSharedObjectInitFailed, error))

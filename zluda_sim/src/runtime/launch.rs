@@ -133,10 +133,10 @@ impl Function {
     /// A cooperative launch needs room for all its workgroups at once.
     pub fn check_residency(&self, shape: Shape) -> Result<()> {
         self.check_shape(shape)?;
-        let processor = self.device.processor;
+        let limits = &self.device.processor.multiprocessor;
         let waves = shape.block.iter().product::<u32>().div_ceil(LANES as u32);
-        let by_lds = processor.multiprocessor_lds_bytes / self.lds_bytes(shape)?.max(1);
-        let each = by_lds.min(processor.multiprocessor_waves / waves);
+        let by_lds = limits.lds_bytes / self.lds_bytes(shape)?.max(1);
+        let each = by_lds.min(limits.simds * limits.waves_per_simd / waves);
         let workgroups = shape.grid.into_iter().fold(1, u32::saturating_mul);
         if workgroups > each * Processor::MULTIPROCESSORS {
             let reason = "its workgroups cannot all be resident";

@@ -58,7 +58,7 @@ impl Module {
     /// Loads `image` on the current device.
     pub fn load(runtime: &'static Runtime, image: &'static [u8]) -> Result<Self> {
         let device = runtime.current_device();
-        let mut object = CodeObject::parse(image, device.processor)?;
+        let mut object = CodeObject::parse(image, &device.processor)?;
         let base = runtime
             .space
             .reserve(object.size())
@@ -87,7 +87,12 @@ impl Module {
         }
         let text = object.segments.iter().find(|segment| segment.executable);
         let (address, code) = text.map_or((0, &[][..]), |text| (text.address, &text.bytes));
-        let program = Arc::new(Program::new(base + address, code, device.disassembler()?));
+        let program = Arc::new(Program::new(
+            base + address,
+            code,
+            object.architecture,
+            device.disassembler()?,
+        ));
 
         let mapping = Arc::new(mapping);
         let mut functions = Vec::new();

@@ -1,5 +1,6 @@
 //! Runs one launch: its workgroups over the host's cores, and each workgroup's waves in turns.
 
+mod start;
 mod workers;
 mod workgroup;
 

@@ -5,13 +5,11 @@ use std::hash::BuildHasher;
 use fastrand::Rng;
 use rustc_hash::FxBuildHasher;
 
-use super::{Dispatch, Failure, coordinates};
+use super::{Dispatch, Failure, coordinates, start::Start};
 use crate::{
     isa::{Flow, Program},
-    loader::Preload,
-    machine::{Fault, LANES, LaneMask, Row, Sreg, Vreg, Wave},
+    machine::{Barrier, Fault, Wave},
     memory::{Buffer, Bus, GlobalView, Scratch},
-    processor::Processor,
     settings,
 };
 
@@ -45,8 +43,7 @@ struct Slot {
     wave: Wave,
     scratch: Scratch,
     state: State,
-    /// What `v0` starts with, and the lanes that exist.
-    workitems: (Row, LaneMask),
+    start: Start,
 }
 
 /// The storage is used for one workgroup after another.
@@ -65,7 +62,7 @@ impl Workgroup {
                 wave: Wave::new(dispatch.code.descriptor.vgprs),
                 scratch: Scratch::new(dispatch.scratch_bytes)?,
                 state: State::Ended,
-                workitems: workitems(dispatch, wave),
+                start: Start::new(dispatch, wave),
             })
         };
         let slots: Vec<_> = (0..dispatch.waves_per_workgroup())
@@ -88,38 +85,9 @@ impl Workgroup {
         self.order.sort_unstable();
         Buffer::fill_with_garbage(self.lds.bytes_mut());
 
-        let descriptor = &dispatch.code.descriptor;
-        let multiprocessor = index as u32 % Processor::MULTIPROCESSORS;
-        for (
-            number,
-            Slot {
-                wave,
-                state,
-                workitems,
-                ..
-            },
-        ) in (0..).zip(&mut self.slots)
-        {
-            *state = State::Ready;
-            wave.restart(dispatch.code.entry, descriptor.mode);
-            wave.hardware_id = number | (multiprocessor << 10);
-            wave.set_scalar_pair(Sreg::EXEC, workitems.1.into());
-            wave.write(Vreg::numbered(0), &workitems.0);
-            for &(register, preload) in &descriptor.preloads {
-                let value = match preload {
-                    Preload::DispatchPacket => dispatch.packet.address,
-                    Preload::Queue => 0,
-                    Preload::Arguments => dispatch.arguments.address,
-                    Preload::DispatchId => dispatch.id,
-                    Preload::ScratchSize => dispatch.scratch_bytes.into(),
-                    Preload::WorkgroupId { dimension } => self.id[dimension].into(),
-                };
-                if preload.is_pair() {
-                    wave.set_scalar_pair(register, value);
-                } else {
-                    wave.set_scalar(register, value as u32);
-                }
-            }
+        for slot in &mut self.slots {
+            slot.state = State::Ready;
+            slot.start.apply(&mut slot.wave, dispatch, index, self.id);
         }
     }
 
@@ -133,16 +101,14 @@ impl Workgroup {
         let end = *executed + TURN;
         while *executed < end {
             self.round(program, global, executed)?;
+            self.open_barrier();
             let any = |wanted| self.slots.iter().any(|slot| slot.state == wanted);
             if any(State::Polling) {
-                self.release(State::Polling);
+                self.stop_polling();
                 return Ok(Progress::Waiting);
             }
-            match (any(State::Ready), any(State::AtBarrier)) {
-                (true, _) => {}
-                // A wave that has ended counts as having arrived.
-                (false, true) => self.release(State::AtBarrier),
-                (false, false) => return Ok(Progress::Finished),
+            if !any(State::Ready) {
+                return Ok(Progress::Finished);
             }
             if self.random.as_mut().is_some_and(Rng::bool) {
                 break;
@@ -189,9 +155,26 @@ impl Workgroup {
         Ok(())
     }
 
-    fn release(&mut self, state: State) {
-        for slot in self.slots.iter_mut().filter(|slot| slot.state == state) {
-            slot.state = State::Ready;
+    /// Lets the waves pass that all have signalled for. One that has ended counts as having done so.
+    fn open_barrier(&mut self) {
+        let has_arrived =
+            |slot: &Slot| slot.state == State::Ended || slot.wave.barrier == Barrier::Signalled;
+        let is_complete = self.slots.iter().all(has_arrived);
+        for Slot { wave, state, .. } in &mut self.slots {
+            if is_complete {
+                wave.barrier = Barrier::Passable;
+            }
+            if *state == State::AtBarrier && wave.barrier == Barrier::Passable {
+                (*state, wave.barrier) = (State::Ready, Barrier::Away);
+            }
+        }
+    }
+
+    fn stop_polling(&mut self) {
+        for slot in &mut self.slots {
+            if slot.state == State::Polling {
+                slot.state = State::Ready;
+            }
         }
     }
 }
@@ -222,20 +205,4 @@ fn run_wave(
         }
     }
     Ok(State::Ready)
-}
-
-/// The packed coordinates of a wave's work-items, ten bits each, and the lanes that have one.
-fn workitems(dispatch: &Dispatch, wave: u32) -> (Row, LaneMask) {
-    let first = wave * LANES as u32;
-    let ids = Row::from_fn(|lane| {
-        let id = coordinates(u64::from(first) + lane as u64, dispatch.workgroup_size);
-        let given = id.iter().take(dispatch.code.descriptor.workitem_dimensions);
-        given
-            .rev()
-            .fold(0, |packed, coordinate| (packed << 10) | coordinate)
-    });
-    (
-        ids,
-        !LaneMask::MAX.unbounded_shl(dispatch.workitems() - first),
-    )
 }

@@ -25,41 +25,34 @@ const UNOPTIMISED: &[&str] = &[
     "-real-true16",
 ];
 
-#[test]
-fn integers() {
-    isolated(&[], &[], || {
-        check("integer", &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE])
-    });
+/// Checks `file` on each of the processors.
+macro_rules! cases {
+    ($file:ident: $levels:expr, $modes:expr, on $($processor:ident)*) => {
+        mod $file {
+            use super::*;
+            $(
+                #[test]
+                fn $processor() {
+                    let device = [("ZLUDA_SIM_DEVICES", stringify!($processor))];
+                    isolated(&device, &[], || check(stringify!($file), $levels, $modes));
+                }
+            )*
+        }
+    };
 }
 
-#[test]
-fn floats() {
-    isolated(&[], &[], || {
-        check("float", &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE])
-    });
-}
+cases!(integer: &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE], on gfx1030 gfx1100 gfx1201);
+cases!(float: &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE], on gfx1030 gfx1100 gfx1201);
+cases!(memory: &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE], on gfx1030 gfx1100 gfx1201);
+cases!(instructions: &[OPTIMISED], &[DEFAULT_MODE], on gfx1030 gfx1100 gfx1201);
+cases!(before_rdna3: &[OPTIMISED], &[DEFAULT_MODE], on gfx1010 gfx1030);
+cases!(after_rdna3: &[OPTIMISED], &[DEFAULT_MODE], on gfx1151 gfx1201);
+cases!(modes: &[OPTIMISED], &all_modes(), on gfx1030 gfx1100 gfx1201);
 
-#[test]
-fn control_flow_and_memory() {
-    isolated(&[], &[], || {
-        check("memory", &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE])
-    });
-}
-
-#[test]
-fn single_instructions() {
-    isolated(&[], &[], || {
-        check("instructions", &[OPTIMISED], &[DEFAULT_MODE])
-    });
-}
-
-#[test]
-fn every_rounding_and_denormal_mode() {
-    // Both rounding fields are the same, and the denormal fields take all their values.
-    let modes: Vec<u8> = (0..64)
-        .map(|index| ((index / 4) << 4) | (index % 4 * 5))
-        .collect();
-    isolated(&[], &[], || check("modes", &[OPTIMISED], &modes));
+/// Both rounding fields are the same, and the denormal fields take all their values.
+fn all_modes() -> Vec<u8> {
+    let mode = |index: u8| ((index / 4) << 4) | (index % 4 * 5);
+    (0..64).map(mode).collect()
 }
 
 #[test]
@@ -121,14 +114,16 @@ fn check(file: &str, levels: &[&[&str]], modes: &[u8]) {
     let native = Native::compile(&source);
     let entries = native.entries();
     assert!(!entries.is_empty());
-    let lanes_only = matches!(file, "modes" | "instructions");
+    let lanes_only = !matches!(file, "integer" | "float" | "memory");
     let shapes = [("lanes", COUNT / BLOCK, BLOCK), ("waves", COUNT / 4, 1)];
     let mut failures = Vec::new();
     for level in levels {
         let module = Module::load(support::compile(&source, level));
+        // Without architected scratch, LLVM 22 puts a variable array at the frame's offset times
+        // the width of the wave.
         ok!(hipDeviceSetLimit(
             hip_sys::hipLimit_t::hipLimitStackSize,
-            4096
+            if support::processor().starts_with("gfx10") { 32 << 10 } else { 4096 }
         ));
         for entry in &entries {
             // SAFETY: it is a string literal.

@@ -12,7 +12,7 @@ fn random_words(count: usize) -> Vec<u32> {
 }
 
 #[test]
-fn each_thread_knows_its_place() {
+pub fn each_thread_knows_its_place() {
     let (grid, block) = ([3, 2, 4], [5, 3, 7]);
     let [width, height, depth] = [0, 1, 2].map(|axis| grid[axis] * block[axis]);
     let out = Array::<u32>::zeroed((width * height * depth) as usize);
@@ -33,7 +33,7 @@ fn each_thread_knows_its_place() {
 }
 
 #[test]
-fn barriers_order_a_scan() {
+pub fn barriers_order_a_scan() {
     for threads in [1, 33, 1000, 1024] {
         let mut values = random_words(20 * threads as usize);
         let array = Array::new(&values);
@@ -66,7 +66,7 @@ fn contended_atomics_lose_nothing() {
 }
 
 #[test]
-fn a_barrier_does_not_wait_for_waves_that_have_ended() {
+pub fn a_barrier_does_not_wait_for_waves_that_have_ended() {
     let out = Array::<u32>::zeroed(64);
     MODULE
         .kernel("early_exit")
@@ -76,7 +76,7 @@ fn a_barrier_does_not_wait_for_waves_that_have_ended() {
 }
 
 #[test]
-fn a_waiting_workgroup_does_not_starve_later_ones() {
+pub fn a_waiting_workgroup_does_not_starve_later_ones() {
     let counts = Array::<u32>::zeroed(100);
     MODULE
         .kernel("count_down")

@@ -52,6 +52,7 @@ pub fn clang(source: &str, flags: &[&str]) -> tempfile::TempPath {
             "-fno-math-errno",
             source,
         ])
+        .arg(processor().replace("gfx", "-DPROCESSOR="))
         .args(flags)
         .arg("-o")
         .arg(&output)
@@ -61,11 +62,18 @@ pub fn clang(source: &str, flags: &[&str]) -> tempfile::TempPath {
     output
 }
 
-/// A code object for gfx1100, linked by lld, with nothing added to clang's defaults.
+/// The processor of the first device.
+pub fn processor() -> String {
+    let devices = env::var("ZLUDA_SIM_DEVICES").unwrap_or_else(|_| "gfx1100".into());
+    devices.split([',', ':']).next().unwrap().to_owned()
+}
+
+/// A code object for the first device, linked by lld, with nothing added to clang's defaults.
 pub fn compile_plain(source: &str, flags: &[&str]) -> Vec<u8> {
+    let processor = format!("-mcpu={}", processor());
     let target = [
         "--target=amdgcn-amd-amdhsa",
-        "-mcpu=gfx1100",
+        &processor,
         "-mcode-object-version=5",
         "-nogpulib",
     ];

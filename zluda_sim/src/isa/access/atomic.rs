@@ -1,7 +1,7 @@
 //! The atomic operations, for LDS and global memory alike.
 
 use crate::{
-    float::{Float, Mode},
+    float::{Bf16, F16, Float, Mode, Rounding},
     isa::block::Step,
     machine::{Vreg, Wave, active_lanes},
     memory::{Access, Intent},
@@ -19,9 +19,9 @@ pub struct Atomic {
 }
 
 impl Atomic {
-    /// `name` is the operation and its type, such as `min_i64`.
+    /// `name` is the operation and its type, such as `min_i64`. Without a type it has 32 bits.
     pub fn find(name: &str) -> Option<Self> {
-        let (stem, of) = name.rsplit_once('_')?;
+        let (stem, of) = name.rsplit_once('_').unwrap_or((name, "b32"));
         // Values are zero-extended, and a result is cut to size.
         let change: Change = match (stem, of) {
             ("add", "f32") => |old, data, _| (float::<f32>(old) + float::<f32>(data)).encoding(),
@@ -29,6 +29,8 @@ impl Atomic {
             ("max", "f32") => |old, data, _| extreme::<f32>(old, data, false),
             ("min", "f64") => |old, data, _| extreme::<f64>(old, data, true),
             ("max", "f64") => |old, data, _| extreme::<f64>(old, data, false),
+            ("pk_add", "f16") => |old, data, _| pairwise_sum::<F16>(old, data),
+            ("pk_add", "bf16") => |old, data, _| pairwise_sum::<Bf16>(old, data),
             (_, "f32" | "f64") => return None,
             ("min", "i32") => |old, data, _| (old as i32).min(data as i32) as u64,
             ("max", "i32") => |old, data, _| (old as i32).max(data as i32) as u64,
@@ -40,10 +42,12 @@ impl Atomic {
             ("cmpswap" | "cmpstore", _) => {
                 |old, data, expected| if old == expected { data } else { old }
             }
+            ("cmpst", _) => |old, expected, data| if old == expected { data } else { old },
             ("add", _) => |old, data, _| old.wrapping_add(data),
             ("sub", _) => |old, data, _| old.wrapping_sub(data),
             ("rsub", _) => |old, data, _| data.wrapping_sub(old),
             ("csub", _) => |old, data, _| old.saturating_sub(data),
+            ("cond_sub", _) => |old, data, _| old.checked_sub(data).unwrap_or(old),
             ("and", _) => |old, data, _| old & data,
             ("or", _) => |old, data, _| old | data,
             ("xor", _) => |old, data, _| old ^ data,
@@ -61,7 +65,7 @@ impl Atomic {
         Some(Self {
             change,
             registers: if of.ends_with("64") { 2 } else { 1 },
-            has_second_data: matches!(stem, "cmpswap" | "cmpstore" | "mskor"),
+            has_second_data: matches!(stem, "cmpswap" | "cmpstore" | "cmpst" | "mskor"),
             crosses_pcie: matches!(stem, "add" | "swap" | "cmpswap") && of != "f32",
         })
     }
@@ -77,6 +81,12 @@ impl Atomic {
             };
         }
         Some(atomic)
+    }
+
+    /// With `reaches`, the atomic works on fine-grained memory whatever its operation.
+    pub fn reaching_fine_grained(mut self, reaches: bool) -> Self {
+        self.crosses_pcie |= reaches;
+        self
     }
 
     pub fn access(self) -> Access {
@@ -115,6 +125,14 @@ impl Atomic {
 
 fn float<F: Float>(bits: u64) -> F {
     F::from_encoding(bits)
+}
+
+fn pairwise_sum<F: Float>(old: u64, data: u64) -> u64 {
+    let sum = |shift: u32| {
+        let sum = float::<F>(old >> shift).sum(float(data >> shift), Rounding::Nearest);
+        sum.encoding() << shift
+    };
+    sum(0) | sum(16)
 }
 
 /// A NaN loses to a number, and -0 is less than +0.

@@ -1,6 +1,6 @@
 //! The `flat_`, `global_` and `scratch_` instructions.
 
-use super::{atomic::Atomic, bypasses_cache, transfer::Transfer};
+use super::{atomic::Atomic, cache::Policy, transfer::Transfer};
 use crate::{
     isa::{
         block::Step,
@@ -8,14 +8,14 @@ use crate::{
         syntax::Place,
         value::Type,
     },
-    machine::{Counter, LANES, RegisterSpan, Row, Vreg, Wave},
-    memory::{Access, Intent},
+    machine::{Counter, Fault, LANES, RegisterSpan, Row, Sreg, Vreg, Wave, active_lanes, scratch},
+    memory::{Access, Intent, PRIVATE_APERTURE},
 };
 
 /// `segment` is the mnemonic's first word, and `name` the rest.
 pub fn translate(segment: &str, name: &str, decoder: &mut Decoder) -> Decoded {
     let (action, rest) = name.split_once('_').unwrap_or_default();
-    let coherent = bypasses_cache(decoder);
+    let policy = Policy::take(decoder);
     let (vector, access, written, step);
     match (action, Transfer::parse(rest), Atomic::find(rest)) {
         ("load", Some(transfer), _) => {
@@ -33,9 +33,10 @@ pub fn translate(segment: &str, name: &str, decoder: &mut Decoder) -> Decoded {
             step = transfer.store(transfer.data(decoder)?);
         }
         ("atomic", _, Some(atomic)) => {
-            // On an atomic, `glc` asks for the old value.
+            let is_native = decoder.block.architecture.has_fine_grained_atomics;
+            let atomic = atomic.reaching_fine_grained(is_native && !policy.has_system_scope);
             let count = atomic.registers;
-            let result = coherent.then(|| decoder.vgprs(count)).transpose()?;
+            let result = policy.returns.then(|| decoder.vgprs(count)).transpose()?;
             vector = decoder.place()?;
             let data = decoder.vector_source(count << u16::from(atomic.has_second_data))?;
             let second_data = atomic.has_second_data.then_some(data.plus(count));
@@ -52,12 +53,15 @@ pub fn translate(segment: &str, name: &str, decoder: &mut Decoder) -> Decoded {
     decoder.block.check_reads();
     if let Some(written) = written {
         decoder.issue(Counter::Vector, written);
-        if coherent {
+        if policy.bypasses {
             decoder.act(|wave| wave.polls += 1);
         }
     }
     if segment == "flat" {
         decoder.issue(Counter::Lds, written.unwrap_or_default());
+    }
+    if segment != "global" && !decoder.block.architecture.architected_scratch {
+        decoder.push(address.check_flat_scratch(segment == "scratch"));
     }
     decoder.push(match segment {
         "scratch" => address.select_scratch(access),
@@ -105,6 +109,20 @@ impl Address {
             high,
             base,
             offset: decoder.number("offset").unwrap_or(0) as i32,
+        })
+    }
+
+    /// An access to scratch memory needs the kernel to have set the register with its address.
+    fn check_flat_scratch(self, is_scratch: bool) -> Step {
+        Step::new(move |wave, _| {
+            let high = row_or_zero(wave, self.high);
+            let is_private = |lane: usize| u64::from(high.0[lane]) << 32 == PRIVATE_APERTURE;
+            if wave.scalar_pair(Sreg::FLAT_SCRATCH) != scratch::WAVE_ADDRESS
+                && (is_scratch || active_lanes(wave.exec()).any(is_private))
+            {
+                return Err(Fault::BadScratch("FLAT_SCRATCH does not hold its address").into());
+            }
+            Ok(())
         })
     }
 

@@ -21,7 +21,7 @@ enum Part {
 #[derive(Clone, Copy)]
 pub struct Transfer {
     pub bytes: u32,
-    signed: bool,
+    pub signed: bool,
     part: Part,
 }
 

@@ -1,16 +1,12 @@
-//! Branches, calls, barriers and waits.
-
-use std::sync::atomic::{Ordering, fence};
+//! Branches, calls and barriers.
 
 use crate::{
     isa::{
-        block::Flow,
+        block::{Flow, Step},
         decoder::{Decoded, Decoder},
-        syntax,
         value::Type,
     },
-    machine::{Counter, Fault, RegisterSpan, Sreg, Wave},
-    settings,
+    machine::{Fault, RegisterSpan, Sreg, Wave},
 };
 
 pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
@@ -35,16 +31,15 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
             .and_then(|link| jump(decoder, link)),
 
         "endpgm" => end(decoder, Flow::End),
-        "barrier" => end(decoder, Flow::Barrier),
-        "sleep" => end(decoder, Flow::Sleep),
+        "barrier" => {
+            signal_barrier(decoder);
+            end(decoder, Flow::Barrier)
+        }
+        "barrier_signal" => split_barrier(decoder, signal_barrier),
+        "barrier_wait" => split_barrier(decoder, wait_at_barrier),
+        "sleep" | "sleep_var" => end(decoder, Flow::Sleep),
         "trap" => Err(Fault::Trap),
 
-        "waitcnt" => wait_for_loads(decoder),
-        "waitcnt_vscnt" => {
-            // This is how a release is written, and the host's stores can pass its loads.
-            decoder.act(|_| fence(Ordering::SeqCst));
-            ignore(decoder)
-        }
         // These bear on timing, caches and profiling alone.
         "nop"
         | "incperflevel"
@@ -59,6 +54,10 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
         | "gl1_inv"
         | "icache_inv"
         | "set_inst_prefetch_distance"
+        | "prefetch_data"
+        | "prefetch_data_pc_rel"
+        | "prefetch_inst"
+        | "prefetch_inst_pc_rel"
         | "wakeup" => ignore(decoder),
         _ => return None,
     })
@@ -102,24 +101,20 @@ fn ignore(decoder: &mut Decoder) -> Decoded {
     Ok(())
 }
 
-fn wait_for_loads(decoder: &mut Decoder) -> Decoded {
-    decoder.block.check_reads();
-    for limit in decoder.rest() {
-        let left = |counter| syntax::call(limit, counter)?.parse::<usize>().ok();
-        if let Some(left) = left("vmcnt") {
-            decoder.act(move |wave| wave.scoreboard.wait(Counter::Vector, left));
-        } else if let Some(left) = left("lgkmcnt") {
-            decoder.act(move |wave| {
-                wave.scoreboard.wait(Counter::Lds, left);
-                wave.scoreboard.wait(Counter::Scalar, left);
-            });
-        } else if left("expcnt").is_none() {
-            return Err(decoder.refuse(&format!("the counter `{limit}`")));
-        }
+/// The two halves of a barrier. -1 names the workgroup's, and no kernel has another.
+fn split_barrier(decoder: &mut Decoder, half: fn(&mut Decoder)) -> Decoded {
+    if decoder.immediate()? as i16 != -1 {
+        return Err(decoder.refuse_operand());
     }
-    // Waves change places between blocks. Here, another can come between a load and its use.
-    if settings::get().seed.is_some() {
-        decoder.block.flow = Some(Flow::Continue);
-    }
+    half(decoder);
     Ok(())
+}
+
+fn signal_barrier(decoder: &mut Decoder) {
+    decoder.push(Step::new(|wave, _| Ok(wave.barrier.signal()?)));
+}
+
+fn wait_at_barrier(decoder: &mut Decoder) {
+    decoder.push(Step::new(|wave, _| Ok(wave.barrier.begin_wait()?)));
+    decoder.block.flow = Some(Flow::Barrier);
 }

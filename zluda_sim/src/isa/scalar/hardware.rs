@@ -11,9 +11,6 @@ use crate::{
     machine::{Counter, Fault, RegisterSpan, Sreg, Wave, clock},
 };
 
-/// The rest of MODE: DX10_CLAMP and IEEE are set, and nothing may change them.
-const FIXED_MODE: u32 = 0x300;
-
 pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
     Some(match name {
         "round_mode" => set_mode_nibble(decoder, 0),
@@ -21,14 +18,21 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
         "getreg_b32" => get_register(decoder),
         "setreg_b32" | "setreg_imm32_b32" => set_register(decoder),
         "sendmsg" => expect_message(decoder, "MSG_DEALLOC_VGPRS"),
-        "sendmsg_rtn_b32" => read_real_time(decoder, 1),
-        "sendmsg_rtn_b64" => read_real_time(decoder, 2),
+        "sendmsg_rtn_b32" => ask_for_time(decoder, 1),
+        "sendmsg_rtn_b64" => ask_for_time(decoder, 2),
+        "memrealtime" => read_clock(decoder, clock::REAL_TIME_KHZ, 2),
+        "memtime" => read_clock(decoder, clock::SHADER_KHZ, 2),
         "movrels_b32" => move_relative(decoder, 1, false),
         "movrels_b64" => move_relative(decoder, 2, false),
         "movreld_b32" => move_relative(decoder, 1, true),
         "movreld_b64" => move_relative(decoder, 2, true),
         _ => return None,
     })
+}
+
+/// The rest of MODE: DX10_CLAMP and IEEE are set where they exist, and nothing may change them.
+fn fixed_mode(decoder: &Decoder) -> u32 {
+    0x300 * u32::from(decoder.block.architecture.has_ieee_mode)
 }
 
 fn set_mode_nibble(decoder: &mut Decoder, shift: u32) -> Decoded {
@@ -41,6 +45,7 @@ fn set_mode_nibble(decoder: &mut Decoder, shift: u32) -> Decoded {
 
 /// `hwreg(NAME)` or `hwreg(NAME, offset, size)`.
 struct Field<'a> {
+    /// Without the `HW_REG_` and the `WAVE_` that LLVM may put first.
     register: &'a str,
     offset: u32,
     /// In place, not shifted down.
@@ -50,7 +55,8 @@ struct Field<'a> {
 impl<'a> Field<'a> {
     fn parse(text: &'a str) -> Option<Self> {
         let mut parts = syntax::call(text, "hwreg")?.split(", ");
-        let register = parts.next()?;
+        let register = parts.next()?.strip_prefix("HW_REG_")?;
+        let register = register.trim_start_matches("WAVE_");
         let offset = parts.next().map_or(Ok(0), str::parse).ok()?;
         let size = parts.next().map_or(Ok(32), str::parse).ok()?;
         Some(Self {
@@ -69,35 +75,48 @@ fn get_register(decoder: &mut Decoder) -> Decoded {
         mask,
     } = Field::parse(decoder.text()?).ok_or_else(|| decoder.refuse_operand())?;
     let read: fn(&mut Wave) -> u32 = match register {
-        "HW_REG_MODE" => |wave| FIXED_MODE | u32::from(wave.mode.0),
-        "HW_REG_HW_ID1" => |wave| wave.hardware_id,
-        "HW_REG_SHADER_CYCLES" => |wave| {
-            wave.polls += 1;
-            clock::ticks(clock::SHADER_KHZ) as u32 & 0xf_ffff
-        },
+        "MODE" => |wave| wave.mode.0.into(),
+        "HW_ID1" => |wave| wave.hardware_id,
+        "SHADER_CYCLES" => |wave| poll_clock(wave, clock::SHADER_KHZ) as u32 & 0xf_ffff,
+        "SHADER_CYCLES_LO" => |wave| poll_clock(wave, clock::SHADER_KHZ) as u32,
+        "SHADER_CYCLES_HI" => |wave| (poll_clock(wave, clock::SHADER_KHZ) >> 32) as u32,
         _ => return Err(decoder.refuse_operand()),
     };
+    let fixed = if register == "MODE" {
+        fixed_mode(decoder)
+    } else {
+        0
+    };
     decoder.act(move |wave| {
-        let value = read(wave);
+        let value = fixed | read(wave);
         wave.set_scalar(destination, (value & mask) >> offset);
     });
     Ok(())
 }
 
 fn set_register(decoder: &mut Decoder) -> Decoded {
-    let Some(Field {
-        register: "HW_REG_MODE",
-        offset,
-        mask,
-    }) = Field::parse(decoder.text()?)
-    else {
-        return Err(decoder.refuse_operand());
+    let field = Field::parse(decoder.text()?).ok_or_else(|| decoder.refuse_operand())?;
+    let register = match (field.register, field.mask) {
+        ("MODE", _) => return set_mode(field, decoder),
+        ("FLAT_SCR_LO", u32::MAX) => Sreg::FLAT_SCRATCH,
+        ("FLAT_SCR_HI", u32::MAX) => Sreg::FLAT_SCRATCH.plus(1),
+        _ => return Err(decoder.refuse_operand()),
     };
+    if decoder.block.architecture.architected_scratch {
+        return Err(decoder.refuse_operand());
+    }
+    let source = decoder.scalar_source(Type::B32)?;
+    decoder.act(move |wave| wave.set_scalar(register, source.word(wave)));
+    Ok(())
+}
+
+fn set_mode(Field { offset, mask, .. }: Field, decoder: &mut Decoder) -> Decoded {
+    let fixed = fixed_mode(decoder);
     let source = decoder.scalar_source(Type::B32)?;
     decoder.push(Step::new(move |wave, _| {
-        let old = FIXED_MODE | u32::from(wave.mode.0);
+        let old = fixed | u32::from(wave.mode.0);
         let new = (old & !mask) | ((source.word(wave) << offset) & mask);
-        if new & !0xff != FIXED_MODE {
+        if new & !0xff != fixed {
             let reason = format!("the software GPU cannot run with {new:#x} in MODE");
             return Err(Fault::Unsupported(reason).into());
         }
@@ -116,18 +135,27 @@ fn expect_message(decoder: &mut Decoder, message: &str) -> Decoded {
     Ok(())
 }
 
-fn read_real_time(decoder: &mut Decoder, words: u16) -> Decoded {
+fn ask_for_time(decoder: &mut Decoder, words: u16) -> Decoded {
+    read_clock(decoder, clock::REAL_TIME_KHZ, words)?;
+    expect_message(decoder, "MSG_RTN_GET_REALTIME")
+}
+
+fn read_clock(decoder: &mut Decoder, kilohertz: u32, words: u16) -> Decoded {
     let destination = decoder.scalar_destination(words)?;
-    expect_message(decoder, "MSG_RTN_GET_REALTIME")?;
     decoder.issue(Counter::Scalar, RegisterSpan::scalars(destination, words));
     decoder.act(move |wave| {
-        let ticks = clock::ticks(clock::REAL_TIME_KHZ);
+        let ticks = poll_clock(wave, kilohertz);
         for word in 0..words as u8 {
             wave.set_scalar(destination.plus(word), (ticks >> (32 * word)) as u32);
         }
-        wave.polls += 1;
     });
     Ok(())
+}
+
+/// A wave that reads a clock may be waiting.
+fn poll_clock(wave: &mut Wave, kilohertz: u32) -> u64 {
+    wave.polls += 1;
+    clock::ticks(kilohertz)
 }
 
 /// Beyond the general registers, a read gives `s0` and a write is dropped.

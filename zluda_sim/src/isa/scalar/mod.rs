@@ -1,8 +1,9 @@
-//! The scalar unit's instructions, but for its loads.
+//! The scalar unit's instructions, but for its loads and its floating-point arithmetic.
 
 mod arithmetic;
 mod control;
 mod hardware;
+mod wait;
 
 use super::{
     block::Step,
@@ -23,6 +24,7 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
         return operation.translate(decoder);
     }
     control::translate(name, decoder)
+        .or_else(|| wait::translate(name, decoder))
         .or_else(|| hardware::translate(name, decoder))
         .unwrap_or_else(|| Err(decoder.unknown()))
 }

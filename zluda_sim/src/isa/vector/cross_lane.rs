@@ -191,13 +191,16 @@ pub fn permute(name: &str, decoder: &mut Decoder) -> Decoded {
     let destination = decoder.vgprs(1)?;
     let (address, data) = (decoder.vector_source(1)?, decoder.vector_source(1)?);
     let offset = decoder.number("offset").unwrap_or(0) as u32;
-    let backward = name == "bpermute_b32";
+    let backward = name.starts_with("bpermute_");
+    let fetch_inactive = name.ends_with("_fi_b32");
     decoder.issue(Counter::Lds, RegisterSpan::vectors(destination, 1));
     decoder.act(move |wave| {
         let addresses = wave.row(address);
         let partner = |lane: usize| (addresses.0[lane].wrapping_add(offset) / 4) as usize % LANES;
         let mut row = Row::ZERO;
-        if backward {
+        if fetch_inactive {
+            row = Row::from_fn(|lane| wave.row(data).0[partner(lane)]);
+        } else if backward {
             row = pull(wave, data, partner);
         } else {
             for lane in active_lanes(wave.exec()) {

@@ -1,5 +1,6 @@
 //! Data-parallel primitives: an instruction's first source comes from another lane.
 
+use super::operands;
 use crate::{
     isa::{
         decoder::{Decoded, Decoder},
@@ -85,17 +86,10 @@ impl Dpp {
 
     /// Lets the steps that `emit` adds write only the lanes that [`Self::gather`] chose.
     pub fn restricted(dpp: Option<Self>, decoder: &mut Decoder, emit: impl FnOnce(&mut Decoder)) {
-        let swap = |wave: &mut Wave| {
-            let exec = wave.exec();
-            wave.set_scalar(Sreg::EXEC, wave.scalar(Sreg::TEMPORARY));
-            wave.set_scalar(Sreg::TEMPORARY, exec);
-        };
-        if dpp.is_none() {
-            return emit(decoder);
+        match dpp {
+            Some(_) => operands::in_chosen_lanes(decoder, emit),
+            None => emit(decoder),
         }
-        decoder.act(swap);
-        emit(decoder);
-        decoder.act(swap);
     }
 }
 

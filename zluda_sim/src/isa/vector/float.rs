@@ -28,6 +28,8 @@ pub fn find(name: &str, mode: Mode) -> Option<Operation> {
     match name.rsplit_once('_')? {
         ("fmac", of) => Some(find(&format!("fma_{of}"), mode)?.accumulating()),
         ("fmaak" | "fmamk", of) => find(&format!("fma_{of}"), mode),
+        ("mad" | "madak" | "madmk", "f32") => Some(unfused_multiply_add(single)),
+        ("mac", "f32") => Some(unfused_multiply_add(single).accumulating()),
         ("trig_preop", "f64") => Some(op(trigonometry::segment_of_two_over_pi)),
         ("ldexp", "f16") => Some(inlined!(|a: F16, n: i16| a.ldexp(n.into(), other))),
         ("frexp_exp_i16", "f16") => Some(op(|a: F16| split(a).1 as i16)),
@@ -67,8 +69,6 @@ fn any_width<F: Float + Value>(stem: &str, rounding: Rounding) -> Option<Operati
         "subrev" => inlined!(|a: F, b: F| b.sum(-a, rounding)),
         "mul" => inlined!(|a: F, b| a.product(b, rounding)),
         "fma" => inlined!(|a: F, b, c| a.fma(b, c, rounding)),
-        "min" => inlined!(|a: F, b| min(a, b)),
-        "max" => inlined!(|a: F, b| max(a, b)),
         "floor" => through_f64::<F>(f64::floor),
         "ceil" => through_f64::<F>(f64::ceil),
         "trunc" => through_f64::<F>(f64::trunc),
@@ -93,11 +93,6 @@ fn any_width<F: Float + Value>(stem: &str, rounding: Rounding) -> Option<Operati
 /// What only `f16` and `f32` have.
 fn narrow<F: Float + Value>(stem: &str) -> Option<Operation> {
     Some(match stem {
-        "min3" => inlined!(|a: F, b, c| min(min(a, b), c)),
-        "max3" => inlined!(|a: F, b, c| max(max(a, b), c)),
-        "minmax" => inlined!(|a: F, b, c| max(min(a, b), c)),
-        "maxmin" => inlined!(|a: F, b, c| min(max(a, b), c)),
-        "med3" => op(median::<F>),
         "exp" => approximation::<F>(f64::exp2),
         "log" => approximation::<F>(f64::log2),
         "sin" => through_f64::<F>(trigonometry::sin_of_turns),
@@ -118,6 +113,12 @@ fn wide<F: Float + Value>(stem: &str, rounding: Rounding) -> Option<Operation> {
     })
 }
 
+/// It flushes denormals whatever the mode, those of the product too.
+fn unfused_multiply_add(rounding: Rounding) -> Operation {
+    inlined!(|a: f32, b, c| a.product(b, rounding).flushed().sum(c, rounding))
+        .denormals([Flushed; 3], Flushed)
+}
+
 fn through_f64<F: Float + Value>(
     function: impl Fn(f64) -> f64 + Copy + Send + Sync + 'static,
 ) -> Operation {
@@ -134,41 +135,6 @@ fn approximation<F: Float + Value>(
         ByMode
     };
     through_f64::<F>(function).denormals([denormals; 3], denormals)
-}
-
-#[inline(always)]
-fn min<F: Float>(a: F, b: F) -> F {
-    extreme(
-        a,
-        b,
-        (a.widen() < b.widen()) | ((a.widen() == b.widen()) & a.negative()),
-    )
-}
-
-#[inline(always)]
-fn max<F: Float>(a: F, b: F) -> F {
-    extreme(
-        a,
-        b,
-        (a.widen() > b.widen()) | ((a.widen() == b.widen()) & b.negative()),
-    )
-}
-
-/// A quiet NaN loses to a number, and a signalling NaN beats everything.
-#[inline(always)]
-fn extreme<F: Float>(a: F, b: F, a_wins: bool) -> F {
-    let takes_a = a.signalling() | (!b.signalling() & (b.nan() | a_wins));
-    (if takes_a { a } else { b }).quieted()
-}
-
-fn median<F: Float>(a: F, b: F, c: F) -> F {
-    let greatest = max(max(a, b), c).widen();
-    match () {
-        _ if a.nan() || b.nan() || c.nan() => min(min(a, b), c),
-        _ if greatest == a.widen() => max(b, c),
-        _ if greatest == b.widen() => max(a, c),
-        _ => max(a, b),
-    }
 }
 
 /// C's `frexp`.

@@ -1,13 +1,16 @@
 //! The vector unit's instructions.
 //!
-//! The tables (`integer`, `float`, `convert`, `compare`, `graphics`) say what an operation does to
-//! one lane. The forms (`plain`, `packed`) say how an encoding feeds it, with `operands` and `dpp`
-//! adding a step for each modifier. `cross_lane` and `matrix` have what is no function of one lane.
+//! The tables (`integer`, `float`, `extremes`, `convert`, `compare`, `graphics`) say what an
+//! operation does to one lane.
+//! The forms (`plain`, `packed`, `sdwa`, `uniform`) say how an encoding feeds it, with
+//! `operands` and `dpp` adding a step for each modifier. `cross_lane` and `matrix` have what is no
+//! function of one lane.
 
 mod compare;
 mod convert;
 mod cross_lane;
 mod dpp;
+mod extremes;
 mod float;
 mod graphics;
 mod integer;
@@ -16,16 +19,22 @@ mod operands;
 mod operation;
 mod packed;
 mod plain;
+mod sdwa;
 mod trigonometry;
+mod uniform;
 
 pub use cross_lane::{permute, swizzle};
 pub use plain::translate_dual;
+pub use uniform::translate as uniform;
 
 use super::decoder::{Decoded, Decoder};
 use operation::Operation;
 
 /// `name` lacks the `v_`.
 pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
+    if let Some(name) = name.strip_suffix("_sdwa") {
+        return sdwa::translate(name, decoder);
+    }
     let name = name
         .trim_end_matches("_dpp")
         .trim_end_matches("_e32")
@@ -41,6 +50,7 @@ fn find(name: &str, decoder: &mut Decoder) -> Decoded<Operation> {
     let mode = decoder.block.mode;
     let operation = integer::find(name)
         .or_else(|| float::find(name, mode))
+        .or_else(|| extremes::find(name))
         .or_else(|| convert::find(name, mode))
         .or_else(|| compare::find(name))
         .or_else(|| packed::find(name))

@@ -10,7 +10,7 @@ use crate::{
         syntax::{Operand, Place},
         value::{Type, Value},
     },
-    machine::{RegisterSpan, Row, Vreg},
+    machine::{RegisterSpan, Row, Sreg, Vreg, Wave},
 };
 
 /// Temporaries 0 to 2 hold inputs.
@@ -61,7 +61,7 @@ impl Input {
         })
     }
 
-    fn broadcast(self, temporary: Vreg, decoder: &mut Decoder) -> Decoded<Vreg> {
+    pub fn broadcast(self, temporary: Vreg, decoder: &mut Decoder) -> Decoded<Vreg> {
         let uniform = decoder.uniform(self.operand.place, self.of)?;
         if self.high && !self.of.is_half() {
             return Err(decoder.refuse("the modifier `op_sel`"));
@@ -122,6 +122,19 @@ pub fn compute(operation: &Operation, slots: Slots, decoder: &mut Decoder) {
     {
         apply(adjustment, slots.output, &[slots.output], decoder);
     }
+}
+
+/// Lets the steps that `emit` adds write the lanes in [`Sreg::TEMPORARY`], instead of those in EXEC.
+pub fn in_chosen_lanes<T>(decoder: &mut Decoder, emit: impl FnOnce(&mut Decoder) -> T) -> T {
+    let swap = |wave: &mut Wave| {
+        let exec = wave.exec();
+        wave.set_scalar(Sreg::EXEC, wave.scalar(Sreg::TEMPORARY));
+        wave.set_scalar(Sreg::TEMPORARY, exec);
+    };
+    decoder.act(swap);
+    let outcome = emit(decoder);
+    decoder.act(swap);
+    outcome
 }
 
 /// Moves the 16-bit `value` into one half of `register`, and keeps the other half.

@@ -22,8 +22,12 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
         "fma_mixhi_f16" => mixed(Some(true), decoder),
         "dot2_f32_f16" => float_dot::<F16>(decoder),
         "dot2_f32_bf16" => float_dot::<Bf16>(decoder),
-        "dot4_u32_u8" | "dot4_i32_iu8" => integer_dot::<8>(name.contains("_i32"), decoder),
-        "dot8_u32_u4" | "dot8_i32_iu4" => integer_dot::<4>(name.contains("_i32"), decoder),
+        "dot4_u32_u8" | "dot4_i32_i8" | "dot4_i32_iu8" | "dot4c_i32_i8" => {
+            integer_dot::<8>(name, decoder)
+        }
+        "dot8_u32_u4" | "dot8_i32_i4" | "dot8_i32_iu4" | "dot8c_i32_i4" => {
+            integer_dot::<4>(name, decoder)
+        }
         "pk_add_u16" => pairwise("add_nc_u16", decoder),
         "pk_add_i16" => pairwise("add_nc_i16", decoder),
         "pk_sub_u16" => pairwise("sub_nc_u16", decoder),
@@ -138,6 +142,16 @@ pub fn find(name: &str) -> Option<Operation> {
     Some(match name {
         "dot2acc_f32_f16" => dot2::<F16>().accumulating(),
         "dot2acc_f32_bf16" => dot2::<Bf16>().accumulating(),
+        "dot2_u32_u16" => op(|a: u32, b: u32, c: u32| {
+            let product =
+                |shift: u32| u32::from((a >> shift) as u16) * u32::from((b >> shift) as u16);
+            c.wrapping_add(product(0)).wrapping_add(product(16))
+        }),
+        "dot2_i32_i16" => op(|a: u32, b: u32, c: i32| {
+            let product =
+                |shift: u32| i32::from((a >> shift) as i16) * i32::from((b >> shift) as i16);
+            c.wrapping_add(product(0)).wrapping_add(product(16))
+        }),
         "dot2_f16_f16" => {
             op(|a, b, c: F16| F16::nearest(products::<F16>(a, b) + c.widen())).keeping_denormals()
         }
@@ -189,12 +203,14 @@ fn float_dot<F: Float>(decoder: &mut Decoder) -> Decoded {
     Ok(())
 }
 
-/// With a `signed` sum, `neg_lo` says which sources hold signed elements.
-fn integer_dot<const BITS: u32>(signed: bool, decoder: &mut Decoder) -> Decoded {
-    let signs = if signed {
+/// Where the elements are `iu`, `neg_lo` says which sources hold signed ones. A `c` in the name
+/// makes the destination the addend.
+fn integer_dot<const BITS: u32>(name: &str, decoder: &mut Decoder) -> Decoded {
+    let signed = name.contains("_i32");
+    let signs = if name.contains("_iu") {
         decoder.switches("neg_lo", false)
     } else {
-        [false; 4]
+        [signed; 4]
     };
     let (least, most) = match (decoder.flag("clamp"), signed) {
         (false, _) => (i64::MIN, i64::MAX),
@@ -224,5 +240,10 @@ fn integer_dot<const BITS: u32>(signed: bool, decoder: &mut Decoder) -> Decoded 
             (i64::from(sum) + c).max(least).min(most) as u32
         },
     );
+    let dot = if name.contains("c_") {
+        dot.accumulating()
+    } else {
+        dot
+    };
     super::plain::emit(&dot, None, None, decoder)
 }

@@ -17,8 +17,11 @@ use crate::{
 
 pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
     let operation = super::find(name, decoder)?;
-    let mask_out = name.starts_with("cmpx_").then_some(Sreg::EXEC);
-    emit(&operation, mask_out, None, decoder)
+    emit(&operation, implied_destination(name), None, decoder)
+}
+
+pub fn implied_destination(name: &str) -> Option<Sreg> {
+    name.starts_with("cmpx_").then_some(Sreg::EXEC)
 }
 
 /// Both halves read their inputs before either writes.
@@ -60,9 +63,7 @@ pub fn emit(
 
     let destination = operation.output.map(|_| decoder.operand()).transpose()?;
     let mut slots = Slots::new(RESULT, &[]);
-    if operation.writes_mask {
-        slots.mask_out = mask_out.map_or_else(|| decoder.scalar_destination(1), Ok)?;
-    }
+    slots.mask_out = mask_destination(operation, mask_out, decoder)?;
     let values = operation.values();
     for (position, &of) in values.iter().enumerate() {
         let operand = match destination {
@@ -83,12 +84,7 @@ pub fn emit(
         }
         slots.inputs[position] = input.modify(register, temporary, decoder)?;
     }
-    if values.len() < operation.inputs.len() {
-        if decoder.operands_left() > 0 {
-            slots.mask_in = mask_source(decoder)?;
-        }
-        decoder.block.reads(RegisterSpan::scalars(slots.mask_in, 1));
-    }
+    slots.mask_in = mask_source(operation, decoder)?;
 
     let target = match (destination, operation.output) {
         (Some(operand), Some(of)) => Some(Target::new(operand, of, high[values.len()], decoder)?),
@@ -106,12 +102,33 @@ pub fn emit(
     Ok(())
 }
 
-fn mask_source(decoder: &mut Decoder) -> Decoded<Sreg> {
-    match decoder.place()? {
-        Place::Scalar { register, count: 1 } => Ok(register),
-        Place::Null | Place::Integer(0) => Ok(Sreg::ZERO),
-        _ => Err(decoder.refuse_operand()),
+/// Takes the lane mask that `operation` writes, unless that is `implied`.
+pub fn mask_destination(
+    operation: &Operation,
+    implied: Option<Sreg>,
+    decoder: &mut Decoder,
+) -> Decoded<Sreg> {
+    match implied {
+        _ if !operation.writes_mask => Ok(Sreg::SINK),
+        Some(register) => Ok(register),
+        None => decoder.scalar_destination(1),
     }
+}
+
+/// Takes the lane mask that `operation` reads, which is VCC if no operand is left for it.
+pub fn mask_source(operation: &Operation, decoder: &mut Decoder) -> Decoded<Sreg> {
+    if operation.values().len() == operation.inputs.len() {
+        return Ok(Sreg::ZERO);
+    }
+    let operand = (decoder.operands_left() > 0).then(|| decoder.place());
+    let register = match operand.transpose()? {
+        None => Sreg::VCC,
+        Some(Place::Scalar { register, count: 1 }) => register,
+        Some(Place::Null | Place::Integer(0)) => Sreg::ZERO,
+        _ => return Err(decoder.refuse_operand()),
+    };
+    decoder.block.reads(RegisterSpan::scalars(register, 1));
+    Ok(register)
 }
 
 #[derive(Clone, Copy)]

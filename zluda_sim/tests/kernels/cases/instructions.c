@@ -1,14 +1,6 @@
 // Instructions that C does not reach, against C written from AMD's instruction set manual.
 
-#define LANES_ONLY
-#include "case.h"
-
-#define WORD(name, text, ...) VERSUS(name, u32, u32, VALU(u32, text), __VA_ARGS__)
-#define BYTE(x, k) ((x) >> 8 * (k) & 255)
-#define SUM(count, ...) ({ i64 sum = 0; for (u32 k = 0; k < (count); k++) sum += (__VA_ARGS__); sum; })
-#define GAP(x, y) ((x) > (y) ? (x) - (y) : (y) - (x))
-#define LIMIT(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))
-#define BOTH ((u64)a << 32 | b)
+#include "instructions.h"
 
 WORD(perm, "v_perm_b32 %0, %1, %2, %3", SUM(4, ({
   u32 s = BYTE(c, k);
@@ -23,21 +15,29 @@ WORD(sad_hi_u8, "v_sad_hi_u8 %0, %1, %2, %3", c + 65536 * SUM(4, GAP(BYTE(a, k),
 WORD(msad_u8, "v_msad_u8 %0, %1, %2, %3", c + SUM(4, BYTE(b, k) ? GAP(BYTE(a, k), BYTE(b, k)) : 0))
 WORD(sad_u16, "v_sad_u16 %0, %1, %2, %3", c + SUM(2, GAP((u16)(a >> 16 * k), (u16)(b >> 16 * k))))
 WORD(lerp, "v_lerp_u8 %0, %1, %2, %3", SUM(4, (BYTE(a, k) + BYTE(b, k) + BYTE(c, k) % 2) / 2 << 8 * k))
+#if RDNA == 3
 WORD(mad_u32_u16, "v_mad_u32_u16 %0, %1.h, %2.l, %3", (a >> 16) * (u16)b + c)
 WORD(mad_i32_i16, "v_mad_i32_i16 %0, %1.l, %2.h, %3", (i16)a * ((i32)b >> 16) + c)
+#endif
 WORD(pack_u16, "v_cvt_pk_u16_u32 %0, %1, %2", LIMIT(a, 0, 65535) | LIMIT(b, 0, 65535) << 16)
 WORD(pack_i16, "v_cvt_pk_i16_i32 %0, %1, %2",
      (u16)LIMIT((i32)a, -32768, 32767) | (u32)LIMIT((i32)b, -32768, 32767) << 16)
 WORD(dot4_u8, "v_dot4_u32_u8 %0, %1, %2, %3", c + SUM(4, BYTE(a, k) * BYTE(b, k)))
+#if RDNA >= 3
 WORD(dot4_iu8, "v_dot4_i32_iu8 %0, %1, %2, %3 neg_lo:[1,0,0] clamp", ({
   i64 total = (i32)c + SUM(4, (i8)BYTE(a, k) * (i32)BYTE(b, k));
   LIMIT(total, -0x80000000l, 0x7fffffffl); }))
+#endif
 WORD(dot8_u4, "v_dot8_u32_u4 %0, %1, %2, %3", c + SUM(8, (a >> 4 * k & 15) * (b >> 4 * k & 15)))
+#if RDNA == 3
 WORD(swap_halves, "v_mov_b32 %0, %1\n v_swap_b16 %0.l, %0.h", a << 16 | a >> 16)
 WORD(high_half_only, "v_mov_b32 %0, %3\n v_sub_nc_u16 %0.h, %1.l, %2.h", (u16)c | (a - (b >> 16)) << 16)
+#endif
 WORD(lower_lanes, "v_mbcnt_lo_u32_b32 %0, %1, %2\n v_mbcnt_hi_u32_b32 %0, %3, %0",
      b + __builtin_popcount(a & ((1u << i % 32) - 1)))
+#if RDNA == 3
 WORD(alignbit_high, "v_alignbit_b32 %0, %1, %2, %3.h", BOTH >> (c >> 16 & 31))
+#endif
 VERSUS(sliding_sad, u64, u64, __builtin_amdgcn_qsad_pk_u16_u8(a, b, c), SUM(4, ({
   u32 window = a >> 8 * k, sum = c >> 16 * k;
   (u64)(u16)(sum + SUM(4, GAP(BYTE(window, k), BYTE(b, k)))) << 16 * k; })))
@@ -50,14 +50,16 @@ VERSUS(sliding_sad, u64, u64, __builtin_amdgcn_qsad_pk_u16_u8(a, b, c), SUM(4, (
 SCALAR(whole_quads, "s_wqm_b32 s40, %1", SUM(8, (a >> 4 * k & 15 ? 15l : 0) << 4 * k))
 SCALAR(quad_mask, "s_quadmask_b32 s40, %1", SUM(8, !!(a >> 4 * k & 15) << k))
 SCALAR(replicate, "s_bitreplicate_b64_b32 s[40:41], %1", SUM(32, (a >> k & 1 ? 3ul : 0) << 2 * k))
-SCALAR(write_exec, "s_and_not0_wrexec_b32 s40, %1\n s_mov_b32 s41, exec_lo\n s_mov_b32 exec_lo, -1",
+SCALAR(write_exec, "s_andn1_wrexec_b32 s40, %1\n s_mov_b32 s41, exec_lo\n s_mov_b32 exec_lo, -1",
        (u64)~a << 32 | ~a)
 SCALAR(mode_register, "s_getreg_b32 s40, hwreg(HW_REG_MODE, 4, 4)", 15)
 SCALAR(wave_number, "s_getreg_b32 s40, hwreg(HW_REG_HW_ID1, 0, 5)", i / 32 % 8)
 
-VERSUS(legacy_product, f32, f32, VALU(f32, "v_mul_dx9_zero_f32 %0, %1, %2"), a == 0 || b == 0 ? 0 : a * b)
-VERSUS(legacy_fma, f32, f32, VALU(f32, "v_mov_b32 %0, %3\n v_fmac_dx9_zero_f32 %0, %1, %2"),
+VERSUS(legacy_product, f32, f32, VALU(f32, "v_mul_legacy_f32 %0, %1, %2"), a == 0 || b == 0 ? 0 : a * b)
+#if RDNA < 4
+VERSUS(legacy_fma, f32, f32, VALU(f32, "v_mov_b32 %0, %3\n v_fmac_legacy_f32 %0, %1, %2"),
        a == 0 || b == 0 ? c : __builtin_fmaf(a, b, c))
+#endif
 #define AXIS(z, y, x) (__builtin_fabsf(c) >= __builtin_fabsf(a) && __builtin_fabsf(c) >= __builtin_fabsf(b) ? (z) \
                        : __builtin_fabsf(b) >= __builtin_fabsf(a) ? (y) : (x))
 VERSUS(cube_face, f32, f32, __builtin_amdgcn_cubeid(a, b, c), AXIS(4 + (c < 0), 2 + (b < 0), a < 0))
@@ -66,16 +68,18 @@ VERSUS(cube_t, f32, f32, __builtin_amdgcn_cubetc(a, b, c), AXIS(-b, b < 0 ? -c :
 VERSUS(cube_major, f32, f32, __builtin_amdgcn_cubema(a, b, c), 2 * AXIS(c, b, a))
 VERSUS(sixteenths, f32, u32, VALU(f32, "v_cvt_off_f32_i4 %0, %1"), ((i32)(a & 7) - (i32)(a & 8)) * .0625f)
 #define NORMAL(x, low, scale) (u32)(u16)(i32)(x != x ? 0 : __builtin_rint(LIMIT((f64)x, low, 1) * scale))
-VERSUS(signed_normal, u32, f32, VALU(u32, "v_cvt_pk_norm_i16_f32 %0, %1, %2"),
+VERSUS(signed_normal, u32, f32, VALU(u32, "v_cvt_pknorm_i16_f32 %0, %1, %2"),
        NORMAL(a, -1, 32767) | NORMAL(b, -1, 32767) << 16)
-VERSUS(unsigned_normal, u32, f32, VALU(u32, "v_cvt_pk_norm_u16_f32 %0, %1, %2"),
+VERSUS(unsigned_normal, u32, f32, VALU(u32, "v_cvt_pknorm_u16_f32 %0, %1, %2"),
        NORMAL(a, 0, 65535) | NORMAL(b, 0, 65535) << 16)
 
+#if RDNA >= 3
 VERSUS(dual_swap, u32, u32, ({
   asm volatile("v_mov_b32 v40, %0\n v_mov_b32 v41, %1\n"
                "v_dual_mov_b32 v40, v41 :: v_dual_mov_b32 v41, v40\n v_sub_nc_u32 %0, v40, v41"
                : "+v"(a) : "v"(b) : "v40", "v41");
   a; }), b - a)
+#endif
 
 VERSUS(saturating_i32, i32, f32, VALU(i32, "v_cvt_i32_f32 %0, %1"),
        a != a ? 0 : LIMIT((f64)a, -0x1p31, 0x1p31 - 1))
@@ -95,13 +99,16 @@ VERSUS(dot2, f32, u32, ({
   VERSUS(name, f32, u32, ({ a = TWO(T, a), b = TWO(T, b), c = AS(u32, ((union { u64 raw; R value; }){.value = 64}).raw); \
                             AS(R, VALU(u32, text)); }),                        \
          SMALL(a, 0) * SMALL(b, 0) + SMALL(a, 1) * SMALL(b, 1) + 64)
+#if RDNA == 3
 DOT2(dot2_half, f16, f16, "v_dot2_f16_f16 %0.l, %1, %2, %3.l")
 DOT2(dot2_bfloat, __bf16, __bf16, "v_dot2_bf16_bf16 %0.l, %1, %2, %3.l")
 DOT2(dot2_from_bfloat, f32, __bf16, "v_dot2_f32_bf16 %0, %1, %2, %3")
-DOT2(dot2_accumulating, f32, f16, "v_mov_b32 %0, %3\n v_dot2acc_f32_f16 %0, %1, %2")
+#endif
+#if RDNA < 4
+DOT2(dot2_accumulating, f32, f16, "v_mov_b32 %0, %3\n v_dot2c_f32_f16 %0, %1, %2")
+#endif
 
 // The manual's bounds are 1 ulp, and these flush denormals in any mode.
-#define FLUSH(x) ({ f32 v = (x); __builtin_fabsf(v) < 0x1p-126f ? __builtin_copysignf(0, v) : v; })
 NEAR(rcp, 1, f32, f32, VALU(f32, "v_rcp_f32 %0, %1"), FLUSH(1 / FLUSH(a)))
 NEAR(rsq, 1, f32, f32, VALU(f32, "v_rsq_f32 %0, %1"), 1 / __builtin_sqrtl(FLUSH(a)))
 NEAR(exp, 1, f32, f32, VALU(f32, "v_exp_f32 %0, %1"), FLUSH(__builtin_exp2l(a)))
@@ -120,9 +127,7 @@ NEAR(two_over_pi, 1, f64, u32,
 VERSUS(increment, u32, u32, IN_LDS(__builtin_amdgcn_atomic_inc32), a >= b ? 0 : a + 1)
 VERSUS(decrement, u32, u32, IN_LDS(__builtin_amdgcn_atomic_dec32), a == 0 || a > b ? b : a - 1)
 
-// Across lanes. AT(n) is the `a` of lane n.
-#define LANE (i % 32)
-#define AT(...) ((u32)in[3 * (i - LANE + (__VA_ARGS__))])
+// Across lanes.
 #define DPP(name, control, ...)                                                \
   WORD(name, "v_mov_b32 %0, %3\n v_add_nc_u32_dpp %0, %1, %2 " control, __VA_ARGS__)
 DPP(quad, "quad_perm:[3,0,0,2]", AT(LANE / 4 * 4 + (u32[]){3, 0, 0, 2}[LANE % 4]) + b)
@@ -168,11 +173,9 @@ VERSUS(ballot, u32, u32, __builtin_amdgcn_ballot_w32(a & 1), SUM(32, (AT(k) & 1)
 VERSUS(reduction, u32, u32, __builtin_amdgcn_wave_reduce_max_u32(a, 0),
        ({ u32 most = 0; for (u32 k = 0; k < 32; k++) most = MAX(most, AT(k)); most; }))
 
+#if RDNA == 3
 // Matrix products, in the layout of the manual's section on WMMA. The `a` of lane n < 16 gives row
 // n of A, and its `b` column n of B. Each lane reports the result in register c % 8.
-#define LINE(which, n) in[3 * (i - LANE + (n)) + which]
-#define NIBBLE(x, k) ((i32)((x) >> 4 * (k) & 15))
-#define SIGNED_NIBBLE(x, k) ((NIBBLE(x, k) ^ 8) - 8)
 #define FRAGMENT(T, which, element)                                            \
   ({ VECTOR(T, 16) v; for (u32 k = 0; k < 16; k++) v[k] = element(LINE(which, LANE % 16), k); v; })
 #define PRODUCT(of_a, of_b) SUM(16, of_a(LINE(0, 2 * (c % 8) + LANE / 16), k) * of_b(LINE(1, LANE % 16), k))
@@ -197,3 +200,4 @@ VERSUS(matrix_nibbles_saturating, i32, u64,
        WMMA(i32_16x16x16_iu4)(1, BITS(VECTOR(i32, 2), LINE(0, LANE % 16)), 0, BITS(VECTOR(i32, 2), LINE(1, LANE % 16)),
                               ADDENDS(i32) + 0x7fffff80, 1)[c % 8],
        MIN(EXPECTED + 0x7fffff80, 0x7fffffffl))
+#endif

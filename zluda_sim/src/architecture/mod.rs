@@ -1,0 +1,68 @@
+//! What sets the families of GPUs apart, as data.
+//!
+//! An operation is written once, under the name that RDNA 3 has for it. Which operations a
+//! processor has, and how it encodes them, is left to LLVM's disassembler.
+
+mod spelling;
+
+use llvm_zluda::Family;
+
+pub use spelling::Spelling;
+
+pub struct Architecture {
+    pub spelling: Spelling,
+    /// A kernel descriptor counts vector registers in blocks of this many.
+    pub vgpr_granule: u32,
+    /// The hardware sets scratch memory up. Otherwise a kernel does, from registers that it is given.
+    pub architected_scratch: bool,
+    /// `v0` starts with all three coordinates of a work-item. Otherwise each has a register.
+    pub packed_workitem_ids: bool,
+    /// The workgroup's coordinates are in the trap handler's registers, not after the kernel's own.
+    pub architected_workgroup_ids: bool,
+    /// MODE and the kernel descriptor have the bits IEEE and DX10_CLAMP.
+    pub has_ieee_mode: bool,
+    /// Below system scope, every atomic works on fine-grained memory.
+    pub has_fine_grained_atomics: bool,
+    /// Both halves of a wave hold all of a matrix product's factors, instead of half of them each.
+    pub repeats_matrix_factors: bool,
+}
+
+const RDNA1_AND_2: Architecture = Architecture {
+    spelling: spelling::GCN,
+    vgpr_granule: 8,
+    architected_scratch: false,
+    packed_workitem_ids: false,
+    architected_workgroup_ids: false,
+    has_ieee_mode: true,
+    has_fine_grained_atomics: false,
+    repeats_matrix_factors: false,
+};
+
+const RDNA3: Architecture = Architecture {
+    spelling: spelling::RDNA3,
+    architected_scratch: true,
+    packed_workitem_ids: true,
+    repeats_matrix_factors: true,
+    ..RDNA1_AND_2
+};
+
+const RDNA4: Architecture = Architecture {
+    spelling: spelling::RDNA4,
+    architected_workgroup_ids: true,
+    has_ieee_mode: false,
+    has_fine_grained_atomics: true,
+    repeats_matrix_factors: false,
+    ..RDNA3
+};
+
+impl Architecture {
+    /// `None` for a family whose code the software GPU cannot run.
+    pub fn of(family: Family) -> Option<&'static Self> {
+        match family {
+            Family::Rdna1 | Family::Rdna2 => Some(&RDNA1_AND_2),
+            Family::Rdna3 => Some(&RDNA3),
+            Family::Rdna4 => Some(&RDNA4),
+            Family::Vega | Family::Cdna1 | Family::Cdna2 | Family::Cdna3 => None,
+        }
+    }
+}
