@@ -29,6 +29,13 @@ pub struct Gpu {
     pub target: &'static Target,
 }
 
+impl Gpu {
+    /// HIP knows the APUs that share a processor's name with a card, and the table all others.
+    pub fn is_integrated(&self) -> bool {
+        self.properties.integrated != 0 || self.target.is_integrated
+    }
+}
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum DiscoveryError {
     #[error("HIP 6.1 or later is not installed (set {} if it is)", os::HIP_ROOT)]

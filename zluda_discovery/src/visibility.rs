@@ -1,6 +1,6 @@
-//! `CUDA_VISIBLE_DEVICES`, which chooses and orders the devices.
+//! The order of the devices, and `CUDA_VISIBLE_DEVICES`, which chooses among them.
 //!
-//! HIP obeys the same variable, but does not know CUDA's UUIDs, counts the GPUs that we leave out,
+//! HIP obeys that variable too, but does not know CUDA's UUIDs, counts the GPUs that we leave out,
 //! and reads it only once. So it is shown all devices, and the choice is made here.
 
 use std::env;
@@ -36,7 +36,8 @@ fn users_list() -> Option<String> {
 }
 
 /// Those of `gpus` that the variable names, of which there is at least one.
-pub fn visible(gpus: Vec<Gpu>) -> Result<Vec<Gpu>, DiscoveryError> {
+pub fn visible(mut gpus: Vec<Gpu>) -> Result<Vec<Gpu>, DiscoveryError> {
+    put_in_order(&mut gpus);
     let Some(list) = users_list() else {
         return Ok(gpus);
     };
@@ -51,6 +52,15 @@ pub fn visible(gpus: Vec<Gpu>) -> Result<Vec<Gpu>, DiscoveryError> {
         return Err(DiscoveryError::NoneVisible);
     }
     Ok(chosen)
+}
+
+/// CUDA puts the fastest device first, unless `CUDA_DEVICE_ORDER` asks for the order of the bus.
+fn put_in_order(gpus: &mut [Gpu]) {
+    if env::var_os("CUDA_DEVICE_ORDER").is_some_and(|order| order == "PCI_BUS_ID") {
+        gpus.sort_by_key(|gpu| gpu.properties.pci_address());
+    } else {
+        gpus.sort_by_key(Gpu::is_integrated);
+    }
 }
 
 /// An entry is an index, or enough of a UUID to tell it from the others.

@@ -34,6 +34,7 @@ mod link;
 mod lookup;
 mod managed_memory;
 mod memory;
+mod mixed_machine;
 mod model;
 mod module;
 mod peer;

@@ -51,7 +51,9 @@ impl Device {
             CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE => hip.memoryClockRate,
             CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH => hip.memoryBusWidth,
             CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE => hip.l2CacheSize,
-            CU_DEVICE_ATTRIBUTE_INTEGRATED => hip.integrated,
+            CU_DEVICE_ATTRIBUTE_INTEGRATED => {
+                i32::from(hip.integrated != 0 || self.target.is_integrated)
+            }
             CU_DEVICE_ATTRIBUTE_ECC_ENABLED => hip.ECCEnabled,
             CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT => hip.kernelExecTimeoutEnabled,
             CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS => hip.concurrentKernels,
