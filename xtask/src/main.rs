@@ -9,6 +9,8 @@ mod demo;
 #[cfg(unix)]
 mod dist;
 #[cfg(unix)]
+mod families;
+#[cfg(unix)]
 mod install;
 #[cfg(unix)]
 mod os;
