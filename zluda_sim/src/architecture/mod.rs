@@ -11,6 +11,14 @@ pub use spelling::Spelling;
 
 pub struct Architecture {
     pub spelling: Spelling,
+    /// The lanes of a wave.
+    pub lanes: usize,
+    /// Part of a wave's vector registers are accumulators, with names of their own.
+    pub has_accumulators: bool,
+    /// The counter of vector loads counts stores too.
+    pub counts_stores_as_loads: bool,
+    /// An older 16-bit operation clears the high half of its register, which otherwise stays.
+    pub clears_high_halves: bool,
     /// A kernel descriptor counts vector registers in blocks of this many.
     pub vgpr_granule: u32,
     /// The hardware sets scratch memory up. Otherwise a kernel does, from registers that it is given.
@@ -27,8 +35,28 @@ pub struct Architecture {
     pub repeats_matrix_factors: bool,
 }
 
+const CDNA2: Architecture = Architecture {
+    spelling: spelling::CDNA,
+    lanes: 64,
+    has_accumulators: true,
+    counts_stores_as_loads: true,
+    clears_high_halves: true,
+    packed_workitem_ids: true,
+    ..RDNA1_AND_2
+};
+
+const CDNA3: Architecture = Architecture {
+    architected_scratch: true,
+    has_fine_grained_atomics: true,
+    ..CDNA2
+};
+
 const RDNA1_AND_2: Architecture = Architecture {
-    spelling: spelling::GCN,
+    spelling: spelling::RDNA1_AND_2,
+    lanes: 32,
+    has_accumulators: false,
+    counts_stores_as_loads: false,
+    clears_high_halves: false,
     vgpr_granule: 8,
     architected_scratch: false,
     packed_workitem_ids: false,
@@ -62,7 +90,9 @@ impl Architecture {
             Family::Rdna1 | Family::Rdna2 => Some(&RDNA1_AND_2),
             Family::Rdna3 => Some(&RDNA3),
             Family::Rdna4 => Some(&RDNA4),
-            Family::Vega | Family::Cdna1 | Family::Cdna2 | Family::Cdna3 => None,
+            Family::Cdna2 => Some(&CDNA2),
+            Family::Cdna3 => Some(&CDNA3),
+            Family::Vega | Family::Cdna1 => None,
         }
     }
 }

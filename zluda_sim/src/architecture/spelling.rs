@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 
 /// Parts of mnemonics, and what takes their place. They apply in order.
-pub struct Spelling(&'static [(&'static str, &'static str)]);
+type Replacements = &'static [(&'static str, &'static str)];
+
+pub struct Spelling(&'static [Replacements]);
 
 impl Spelling {
     /// The name under which an instruction is implemented.
     pub fn canonical<'a>(&self, mnemonic: &'a str) -> Cow<'a, str> {
         let mut name = Cow::Borrowed(mnemonic);
-        for (own, canonical) in self.0 {
+        for (own, canonical) in self.0.iter().copied().flatten() {
             if name.contains(own) {
                 name = name.replace(own, canonical).into();
             }
@@ -18,8 +20,12 @@ impl Spelling {
     }
 }
 
-/// Up to RDNA 2.
-pub const GCN: Spelling = Spelling(&[
+pub const CDNA: Spelling = Spelling(&[FROM_GCN, ONLY_CDNA]);
+pub const RDNA1_AND_2: Spelling = Spelling(&[FROM_GCN]);
+pub const RDNA3: Spelling = Spelling(&[]);
+pub const RDNA4: Spelling = Spelling(&[ONLY_RDNA4]);
+
+const FROM_GCN: Replacements = &[
     // Sizes.
     ("_dwordx16", "_b512"),
     ("_dwordx8", "_b256"),
@@ -71,13 +77,25 @@ pub const GCN: Spelling = Spelling(&[
     ("cvt_rpi_", "cvt_nearest_"),
     ("cvt_pknorm", "cvt_pk_norm"),
     ("cvt_pkrtz", "cvt_pk_rtz"),
-    ("_legacy_", "_dx9_zero_"),
+    ("_legacy_f32", "_dx9_zero_f32"),
     ("dot2c_", "dot2acc_"),
-]);
+];
 
-pub const RDNA3: Spelling = Spelling(&[]);
+const ONLY_CDNA: Replacements = &[
+    ("v_add_u", "v_add_nc_u"),
+    ("v_add_i", "v_add_nc_i"),
+    ("v_sub_u", "v_sub_nc_u"),
+    ("v_sub_i", "v_sub_nc_i"),
+    ("v_subrev_u", "v_subrev_nc_u"),
+    ("v_addc_co", "v_add_co_ci"),
+    ("v_subb_co", "v_sub_co_ci"),
+    ("v_subbrev_co", "v_subrev_co_ci"),
+    ("accvgpr_mov", "mov"),
+    ("accvgpr_read", "mov"),
+    ("accvgpr_write", "mov"),
+];
 
-pub const RDNA4: Spelling = Spelling(&[
+const ONLY_RDNA4: Replacements = &[
     ("s_add_co_ci_", "s_addc_"),
     ("s_sub_co_ci_", "s_subb_"),
     ("s_add_co_", "s_add_"),
@@ -90,4 +108,4 @@ pub const RDNA4: Spelling = Spelling(&[
     ("ds_min_num", "ds_min"),
     ("ds_max_num", "ds_max"),
     ("sub_clamp", "csub"),
-]);
+];

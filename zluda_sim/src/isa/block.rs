@@ -3,7 +3,7 @@
 use crate::{
     architecture::Architecture,
     float::Mode,
-    machine::{Fault, RegisterSet, RegisterSpan, Wave},
+    machine::{Allocation, Fault, RegisterSet, RegisterSpan, Sreg, Wave},
     memory::Bus,
 };
 
@@ -46,6 +46,28 @@ pub enum Flow {
     End,
 }
 
+/// An instruction that treats each lane apart is translated once for each half of a wave of 64.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    Only,
+    Lower,
+    Upper,
+}
+
+impl Pass {
+    /// 1 for the upper half, and else 0.
+    pub fn half(self) -> u8 {
+        u8::from(self == Self::Upper)
+    }
+}
+
+/// The operands of a move to whose numbers an index is added.
+#[derive(Clone, Copy)]
+pub struct Indexing {
+    pub source: bool,
+    pub destination: bool,
+}
+
 pub struct Block {
     /// Each with the address of its instruction.
     steps: Box<[(Step, u64)]>,
@@ -53,20 +75,31 @@ pub struct Block {
     pub mode: Mode,
     pub flow: Flow,
     pub instructions: u32,
-    /// How many vector registers a wave needs to run the block.
-    vgprs: u16,
+    /// The vector registers that a wave needs to run the block.
+    needs: Allocation,
 }
 
 impl Block {
     /// Leaves the wave at the next block. A fault comes with the address of its instruction.
     #[inline]
     pub fn run(&self, wave: &mut Wave, bus: &mut Bus) -> Result<(), (Box<Fault>, u64)> {
-        if self.vgprs > wave.vgprs() {
-            let (used, allocated) = (self.vgprs - 1, wave.vgprs());
-            return Err((
-                Fault::UnallocatedRegister { used, allocated }.into(),
-                wave.pc,
-            ));
+        let (needs, has) = (self.needs, wave.allocation());
+        for (kind, needed, allocated) in [
+            ('v', needs.vgprs, has.vgprs),
+            ('a', needs.accumulators, has.accumulators),
+        ] {
+            if needed > allocated {
+                let used = needed - 1;
+                return Err((
+                    Fault::UnallocatedRegister {
+                        kind,
+                        used,
+                        allocated,
+                    }
+                    .into(),
+                    wave.pc,
+                ));
+            }
         }
         wave.pc = self.end;
         for (step, address) in &self.steps {
@@ -84,7 +117,7 @@ pub struct BlockBuilder {
     steps: Vec<(Step, u64)>,
     entry_mode: Mode,
     instructions: u32,
-    vgprs: u16,
+    pub needs: Allocation,
     /// The reads since the scoreboard last changed, each with its instruction.
     unchecked: Vec<(RegisterSpan, u64)>,
     /// Where the current instruction starts and ends.
@@ -92,6 +125,12 @@ pub struct BlockBuilder {
     pub next: u64,
     /// The mode at the current instruction.
     pub mode: Mode,
+    /// The lanes that the current steps are for.
+    pub pass: Pass,
+    /// Where [`Sreg::POSTPONED`] belongs once both halves have run.
+    pub postponed_mask: Option<Sreg>,
+    /// Set while M0 is added to the numbers of vector registers.
+    pub indexing: Option<Indexing>,
     /// Set by the instruction that ends the block.
     pub flow: Option<Flow>,
 }
@@ -103,7 +142,10 @@ impl BlockBuilder {
             steps: Vec::new(),
             entry_mode: mode,
             instructions: 0,
-            vgprs: 0,
+            needs: Allocation::default(),
+            pass: Pass::Only,
+            postponed_mask: None,
+            indexing: None,
             unchecked: Vec::new(),
             address,
             next: address,
@@ -122,7 +164,13 @@ impl BlockBuilder {
         (self.address, self.next) = (self.next, self.next + size);
         self.instructions += 1;
         let steps = self.steps.len();
-        if let Err(fault) = translate(self) {
+        let outcome = translate(self).and_then(|()| match (self.flow, self.indexing) {
+            (Some(_), Some(_)) => Err(Fault::Unsupported(
+                "the software GPU cannot branch while it indexes registers".into(),
+            )),
+            _ => Ok(()),
+        });
+        if let Err(fault) = outcome {
             self.steps.truncate(steps);
             self.fail(fault);
         }
@@ -135,10 +183,6 @@ impl BlockBuilder {
     pub fn fail(&mut self, fault: Fault) {
         self.push(Step::new(move |_, _| Err(fault.clone().into())));
         self.flow = Some(Flow::End);
-    }
-
-    pub fn uses_vgprs_below(&mut self, limit: u16) {
-        self.vgprs = self.vgprs.max(limit);
     }
 
     pub fn reads(&mut self, span: RegisterSpan) {
@@ -176,7 +220,7 @@ impl BlockBuilder {
             mode: self.entry_mode,
             flow,
             instructions: self.instructions,
-            vgprs: self.vgprs,
+            needs: self.needs,
         }
     }
 }

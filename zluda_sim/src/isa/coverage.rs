@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use llvm_zluda::{Disassembler, Target};
+use llvm_zluda::{Disassembler, TargetId};
 
-use super::{block::BlockBuilder, program::translate};
+use super::{block::BlockBuilder, instruction::translate};
 use crate::{architecture::Architecture, float::Mode, machine::Fault};
 
 /// An encoding's fixed bits with harmless operands, and its opcode field's offset and size. From
@@ -31,6 +31,21 @@ const COMMON: &[Encoding] = &[
     ([0xd800_0000, 0], 18, 8),            // DS
 ];
 
+const CDNA: &[Encoding] = &[
+    ([0xbf00_0100, 0], 16, 7),            // SOPC, indexing the first source
+    ([0xd000_0000, 0x0000_0100], 16, 10), // VOP3, with a vector register
+    ([0xd000_0000, 0], 16, 10),           // VOP3, with scalar registers
+    ([0xd380_4000, 0x1802_0100], 16, 7),  // VOP3P, two sources
+    ([0xd380_4000, 0x1c02_0100], 16, 7),  // VOP3P, three sources
+    ([0xd380_4000, 0x1800_0100], 16, 7),  // VOP3P, one source
+    ([0xd380_0000, 0x0402_0100], 16, 7),  // VOP3P, matrices
+    ([0xd800_0000, 0], 17, 8),            // DS
+    ([0xc002_0000, 0], 18, 8),            // SMEM
+    ([0xdc01_0000, 0], 18, 7),            // FLAT
+    ([0xdc00_4000, 0], 18, 7),            // SCRATCH
+    ([0xdc01_8000, 0x007f_0000], 18, 7),  // GLOBAL
+];
+
 const RDNA1_AND_2: &[Encoding] = &[
     ([0xf400_0000, 0], 18, 8),           // SMEM
     ([0xdc00_0001, 0x007d_0000], 18, 7), // FLAT
@@ -55,8 +70,10 @@ const RDNA4: &[Encoding] = &[
     ([0xc810_0100, 0x0000_0100], 17, 5), // VOPD
 ];
 
-/// Between them, these have the instructions of all others.
-const PROCESSORS: [(&str, &[Encoding]); 5] = [
+/// Between them, these have the instructions of all others but gfx950.
+const PROCESSORS: [(&str, &[Encoding]); 7] = [
+    ("gfx90a", CDNA),
+    ("gfx942", CDNA),
     ("gfx1012", RDNA1_AND_2),
     ("gfx1030", RDNA1_AND_2),
     ("gfx1100", RDNA3),
@@ -66,7 +83,7 @@ const PROCESSORS: [(&str, &[Encoding]); 5] = [
 
 /// The names of the opcodes that the software GPU runs in some form, and of the others.
 fn present_and_missing(processor: &str, encodings: &[Encoding]) -> [BTreeSet<String>; 2] {
-    let target = Target::find(processor).unwrap();
+    let target = TargetId::parse(processor).unwrap().target;
     let architecture = Architecture::of(target.family).unwrap();
     let disassembler = Disassembler::new(target).unwrap();
     let (mut all, mut present) = (BTreeSet::new(), BTreeSet::new());

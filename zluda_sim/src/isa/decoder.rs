@@ -1,13 +1,13 @@
 //! Hands out an instruction's operands and modifiers, and objects to any that nobody took.
 
 use super::{
-    block::{BlockBuilder, Step},
+    block::{BlockBuilder, Pass, Step},
     syntax::{self, Instruction, Operand, Place},
     value::Type,
 };
 use crate::{
     float::{F16, Float},
-    machine::{Counter, Fault, RegisterSpan, Sreg, Vreg, Wave},
+    machine::{Counter, Fault, LANES, RegisterSpan, Sreg, Vreg, Wave},
 };
 
 pub type Decoded<T = ()> = Result<T, Fault>;
@@ -131,7 +131,7 @@ impl<'text, 'block> Decoder<'text, 'block> {
     fn operand_from(&mut self, text: &str) -> Decoded<Operand> {
         let operand = Operand::parse(text).ok_or_else(|| self.refuse_operand())?;
         if let Place::Vector { number, count, .. } = operand.place {
-            self.block.uses_vgprs_below(number + count);
+            self.block.needs.include(number + count - 1);
         }
         Ok(operand)
     }
@@ -265,6 +265,21 @@ impl<'text, 'block> Decoder<'text, 'block> {
     /// Notes that `destination` is not ready until the wave has waited on `counter`.
     pub fn issue(&mut self, counter: Counter, destination: RegisterSpan) {
         self.block.check_reads();
-        self.act(move |wave| wave.scoreboard.issue(counter, destination));
+        // The counters count instructions, not halves.
+        if self.block.pass != Pass::Lower {
+            self.act(move |wave| wave.scoreboard.issue(counter, destination));
+        }
+    }
+
+    /// As [`Self::issue`], for a vector access that may write no register.
+    pub fn issue_vector(&mut self, destination: Option<RegisterSpan>) {
+        if destination.is_some() || self.block.architecture.counts_stores_as_loads {
+            self.issue(Counter::Vector, destination.unwrap_or_default());
+        }
+    }
+
+    /// How many scalar registers hold a bit for each lane.
+    pub fn mask_registers(&self) -> u16 {
+        (self.block.architecture.lanes / LANES) as u16
     }
 }

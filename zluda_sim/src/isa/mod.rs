@@ -10,12 +10,14 @@
 //! - A block is translated for one floating-point mode, so no step looks at the mode.
 //! - An operation is a function of one lane's values. It knows neither its encoding nor the
 //!   width of the wave.
+//! - A step works on 32 lanes. For a wave of 64, `instruction` has the steps made twice.
 
 mod access;
 mod block;
 #[cfg(test)]
 mod coverage;
 mod decoder;
+mod instruction;
 mod predicate;
 mod program;
 mod scalar;

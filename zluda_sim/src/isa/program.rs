@@ -6,10 +6,8 @@ use llvm_zluda::Disassembler;
 use parking_lot::Mutex;
 
 use super::{
-    access,
     block::{Block, BlockBuilder},
-    decoder::Decoder,
-    scalar, vector,
+    instruction::translate,
 };
 use crate::{architecture::Architecture, float::Mode, machine::Fault};
 
@@ -109,40 +107,4 @@ impl Program {
             }
         }
     }
-}
-
-pub(super) fn translate(
-    text: &str,
-    first_word: u32,
-    block: &mut BlockBuilder,
-) -> Result<(), Fault> {
-    if let Some((x, y)) = text.split_once(" :: ") {
-        return vector::translate_dual(x, y, block);
-    }
-    let mut decoder = Decoder::new(text, block);
-    let mnemonic = decoder
-        .block
-        .architecture
-        .spelling
-        .canonical(decoder.mnemonic());
-    let (unit, name) = mnemonic.split_once('_').unwrap_or_default();
-    match unit {
-        "s" if name.starts_with("load_") => access::scalar_load(name, &mut decoder),
-        "s" if name.contains("_f16") || name.contains("_f32") => {
-            vector::uniform(name, &mut decoder)
-        }
-        "v" if let Some(name) = name.strip_prefix("s_") => vector::uniform(name, &mut decoder),
-        "s" => scalar::translate(name, &mut decoder),
-        "v" => vector::translate(name, &mut decoder),
-        "ds" if name == "swizzle_b32" => vector::swizzle(first_word as u16, &mut decoder),
-        "ds" if name.contains("permute_") => vector::permute(name, &mut decoder),
-        "ds" => access::lds(name, &mut decoder),
-        "buffer" | "global" if access::is_cache_control(name) => {
-            access::cache_control(unit, name, &mut decoder)
-        }
-        "flat" | "global" | "scratch" => access::flat(unit, name, &mut decoder),
-        "buffer" => access::buffer(name, &mut decoder),
-        _ => Err(decoder.unknown()),
-    }?;
-    decoder.finish()
 }

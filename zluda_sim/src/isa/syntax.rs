@@ -1,7 +1,7 @@
 //! The text of one instruction, as LLVM prints it.
 
 use crate::{
-    machine::Sreg,
+    machine::{FIRST_ACCUMULATOR, Sreg},
     memory::{PRIVATE_APERTURE, SHARED_APERTURE},
 };
 
@@ -22,12 +22,10 @@ impl<'a> Instruction<'a> {
                 depth -= i32::from(matches!(character, ')' | ']'));
                 depth == 0 && matches!(character, ' ' | '\t')
             })
-            .filter(|word| !word.is_empty())
-            .peekable();
+            .filter(|word| !word.is_empty());
         let mnemonic = words.next().unwrap_or_default();
         let mut operands = Vec::new();
-        let is_modifier = |word: &str| word.contains(':') && !word.contains('[');
-        while let Some(word) = words.next_if(|word| !is_modifier(word)) {
+        for word in words.by_ref() {
             operands.push(word.trim_end_matches(','));
             if !word.ends_with(',') {
                 break;
@@ -122,6 +120,9 @@ impl Place {
             "exec" => scalar(Sreg::EXEC, 2),
             "exec_lo" => scalar(Sreg::EXEC, 1),
             "exec_hi" => scalar(Sreg::EXEC.plus(1), 1),
+            "flat_scratch" => scalar(Sreg::FLAT_SCRATCH, 2),
+            "flat_scratch_lo" => scalar(Sreg::FLAT_SCRATCH, 1),
+            "flat_scratch_hi" => scalar(Sreg::FLAT_SCRATCH.plus(1), 1),
             "src_shared_base" => Some(Self::Integer(SHARED_APERTURE as i64)),
             "src_private_base" => Some(Self::Integer(PRIVATE_APERTURE as i64)),
             // LLVM prints 1/(2π) with too few digits to read it back.
@@ -133,10 +134,15 @@ impl Place {
     }
 
     fn register(text: &str) -> Option<Self> {
-        if let Some(rest) = text.strip_prefix('v') {
+        if let Some(rest) = text.strip_prefix(['v', 'a']) {
+            let first = if text.starts_with('a') {
+                FIRST_ACCUMULATOR
+            } else {
+                0
+            };
             let (number, count) = range(rest.trim_end_matches(".l").trim_end_matches(".h"))?;
             return Some(Self::Vector {
-                number: number.into(),
+                number: first + u16::from(number),
                 count,
                 high: rest.ends_with(".h"),
             });

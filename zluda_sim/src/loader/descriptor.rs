@@ -1,7 +1,11 @@
 //! The kernel descriptor, from which the hardware sets up a wave. See LLVM's `AMDGPUUsage`.
 
 use super::{LoadError, require};
-use crate::{architecture::Architecture, float::Mode, machine::Sreg};
+use crate::{
+    architecture::Architecture,
+    float::Mode,
+    machine::{Allocation, Sreg},
+};
 
 /// Something that a wave finds in scalar registers when it starts.
 #[derive(Clone, Copy)]
@@ -49,7 +53,7 @@ pub struct Descriptor {
     pub has_scratch: bool,
     /// From the descriptor to the first instruction.
     pub entry_offset: i64,
-    pub vgprs: u16,
+    pub allocation: Allocation,
     pub mode: Mode,
     pub preloads: Vec<(Sreg, Preload)>,
     /// How many of the work-item's coordinates a wave is given.
@@ -68,6 +72,7 @@ impl Descriptor {
             entry_low,
             entry_high,
             ..,
+            resource3,
             resource1,
             resource2,
             properties,
@@ -75,7 +80,10 @@ impl Descriptor {
         ] = words;
         let mode_bit = |offset| bit(resource1, offset) || !architecture.has_ieee_mode;
         let supported = [
-            (bit(properties, 10), "64-lane waves"),
+            (
+                bit(properties, 10) || architecture.lanes == 64,
+                "64-lane waves",
+            ),
             (mode_bit(21), "DX10_CLAMP off"),
             (mode_bit(23), "IEEE mode off"),
             (!bit(resource1, 26), "FP16_OVFL on"),
@@ -102,11 +110,26 @@ impl Descriptor {
             scratch_bytes,
             has_scratch: bit(resource2, 0),
             entry_offset: (i64::from(entry_high) << 32) | i64::from(entry_low),
-            vgprs: ((field(resource1, 0, 6) + 1) * architecture.vgpr_granule).min(256) as u16,
+            allocation: allocation(resource1, resource3, architecture),
             mode: Mode(field(resource1, 12, 8) as u8),
             preloads: preloads(properties, resource2, architecture),
             workitem_dimensions: field(resource2, 11, 2) as usize + 1,
         })
+    }
+}
+
+/// The accumulators are those of a wave's vector registers that lie beyond an offset.
+fn allocation(resource1: u32, resource3: u32, architecture: &Architecture) -> Allocation {
+    let all = (field(resource1, 0, 6) + 1) * architecture.vgpr_granule;
+    let (vgprs, accumulators) = if architecture.has_accumulators {
+        let offset = all.min((field(resource3, 0, 6) + 1) * 4);
+        (offset, all - offset)
+    } else {
+        (all, 0)
+    };
+    Allocation {
+        vgprs: vgprs.min(256) as u16,
+        accumulators: accumulators.min(256) as u16,
     }
 }
 

@@ -20,8 +20,12 @@ pub enum Fault {
     },
     #[error("{register} is read before its load was waited for")]
     NotWaitedFor { register: String, reader: u64 },
-    #[error("v{used} is used, but the kernel has only {allocated} vector registers")]
-    UnallocatedRegister { used: u16, allocated: u16 },
+    #[error("{kind}{used} is used, but the kernel has only {allocated} such registers")]
+    UnallocatedRegister {
+        kind: char,
+        used: u16,
+        allocated: u16,
+    },
     #[error("the wave jumped to {0:#x}, where its module has no code")]
     NoCode(u64),
     #[error("a matrix product is not defined when {0}")]

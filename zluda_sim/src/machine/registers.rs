@@ -1,6 +1,31 @@
 //! The names of registers, and the shape of a vector register.
 
+/// The lanes that a step works on: a whole wave of 32, or half a wave of 64.
 pub const LANES: usize = 32;
+pub const MOST_LANES: usize = 2 * LANES;
+
+/// A vector register in all lanes of a wave. Those that the wave lacks are zero.
+pub type WholeRow = [u32; MOST_LANES];
+
+/// The number that stands for the accumulator `a0` among the vector registers.
+pub const FIRST_ACCUMULATOR: u16 = 256;
+
+/// How many vector registers a wave has or needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Allocation {
+    pub vgprs: u16,
+    pub accumulators: u16,
+}
+
+impl Allocation {
+    /// Grows to hold the register of this number.
+    pub fn include(&mut self, number: u16) {
+        match number.checked_sub(FIRST_ACCUMULATOR) {
+            Some(accumulator) => self.accumulators = self.accumulators.max(accumulator + 1),
+            None => self.vgprs = self.vgprs.max(number + 1),
+        }
+    }
+}
 
 /// One bit for each lane.
 pub type LaneMask = u32;
@@ -94,12 +119,14 @@ impl Sreg {
     pub const EXEC: Self = Self(126);
     /// A pair that always holds zero.
     pub const ZERO: Self = Self(128);
-    /// Holds a lane mask inside an instruction.
+    /// A pair that holds a lane mask inside an instruction.
     pub const TEMPORARY: Self = Self(130);
     /// A pair with the address of the wave's scratch memory, if the kernel has to set that.
     pub const FLAT_SCRATCH: Self = Self(132);
+    /// Holds the lower half of a resulting lane mask, while the upper lanes may still read the old.
+    pub const POSTPONED: Self = Self(134);
     /// Takes what is written to `null`, in any width.
-    pub const SINK: Self = Self(134);
+    pub const SINK: Self = Self(136);
 
     #[inline(always)]
     pub const fn plus(self, offset: u8) -> Self {

@@ -4,11 +4,11 @@
 
 use std::{collections::VecDeque, fmt};
 
-use super::Sreg;
+use super::{FIRST_ACCUMULATOR, Sreg};
 
 /// Scalar registers come first, then both halves of each vector register.
 const FIRST_VECTOR: u16 = 128;
-const UNITS: usize = FIRST_VECTOR as usize + 2 * 256;
+const UNITS: usize = FIRST_VECTOR as usize + 2 * 2 * FIRST_ACCUMULATOR as usize;
 
 /// Up to 16 neighbouring scalar registers or halves of vector registers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,6 +48,9 @@ impl RegisterSpan {
 impl fmt::Display for RegisterSpan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.first.checked_sub(FIRST_VECTOR) {
+            Some(half) if half / 2 >= FIRST_ACCUMULATOR => {
+                write!(f, "a{}", half / 2 - FIRST_ACCUMULATOR)
+            }
             Some(half) => write!(f, "v{}", half / 2),
             None => write!(f, "s{}", self.first),
         }

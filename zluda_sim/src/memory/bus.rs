@@ -42,14 +42,14 @@ impl Scratch {
     /// Deeper stack stays untouched, and so costs no memory.
     const GARBAGE_BYTES: u32 = 4096;
 
-    pub fn new(bytes: u32) -> Option<Self> {
+    pub fn new(lanes: usize, bytes: u32) -> Option<Self> {
         // An odd number of cache lines keeps the lanes out of each other's cache sets.
         let stride = if bytes == 0 {
             0
         } else {
             bytes.next_multiple_of(64) | 64
         };
-        let mut buffer = Buffer::zeroed(stride as usize * LANES, Buffer::ACCESS_ALIGNMENT)?;
+        let mut buffer = Buffer::zeroed(stride as usize * lanes, Buffer::ACCESS_ALIGNMENT)?;
         for lane in buffer.bytes_mut().chunks_mut(stride.max(1) as usize) {
             Buffer::fill_with_garbage(&mut lane[..bytes.min(Self::GARBAGE_BYTES) as usize]);
         }
@@ -69,6 +69,8 @@ pub struct Bus<'a, 'space> {
     sink: u64,
     /// Host addresses, each valid for `bytes` bytes while the borrows above last.
     places: [u64; LANES],
+    /// The number in its wave of the first lane that runs.
+    first_lane: usize,
     bytes: u32,
 }
 
@@ -86,8 +88,15 @@ impl<'a, 'space> Bus<'a, 'space> {
             scratch,
             sink,
             places: [sink; LANES],
+            first_lane: 0,
             bytes: 0,
         }
+    }
+
+    /// Follows [`Wave::switch_halves`](crate::machine::Wave::switch_halves).
+    #[inline(always)]
+    pub fn switch_halves(&mut self) {
+        self.first_lane ^= LANES;
     }
 
     #[inline(always)]
@@ -191,9 +200,10 @@ impl<'a, 'space> Bus<'a, 'space> {
 
     #[inline(always)]
     fn locate(&mut self, lane: usize, space: Space, address: u64, access: Access) -> Checked<u64> {
+        let in_wave = self.first_lane + lane;
         let bad = |reason| {
             Box::new(Fault::BadAccess {
-                lane,
+                lane: in_wave,
                 access,
                 space,
                 address,
@@ -202,7 +212,7 @@ impl<'a, 'space> Bus<'a, 'space> {
         };
         let lost = |memory| {
             Box::new(Fault::LostAtomic {
-                lane,
+                lane: in_wave,
                 address,
                 memory,
             })
@@ -244,7 +254,8 @@ impl<'a, 'space> Bus<'a, 'space> {
             ),
             _ => (self.lds, self.lds.len() as u32, 0),
         };
-        (buffer.start().expose_provenance() as u64, len, stride)
+        let start = buffer.start().expose_provenance() + self.first_lane * stride as usize;
+        (start as u64, len, stride)
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use hip_sys::hipError_t;
 use super::{Error, Function, Profile, Result, Runtime, Stream};
 use crate::{
     loader::ArgumentKind,
-    machine::{Fault, LANES},
+    machine::Fault,
     memory::{AddressSpace, Buffer, Kind, PRIVATE_APERTURE, Region, SHARED_APERTURE},
     processor::Processor,
     schedule::{self, Dispatch, Failure},
@@ -134,7 +134,11 @@ impl Function {
     pub fn check_residency(&self, shape: Shape) -> Result<()> {
         self.check_shape(shape)?;
         let limits = &self.device.processor.multiprocessor;
-        let waves = shape.block.iter().product::<u32>().div_ceil(LANES as u32);
+        let waves = shape
+            .block
+            .iter()
+            .product::<u32>()
+            .div_ceil(self.device.processor.wave_size);
         let by_lds = limits.lds_bytes / self.lds_bytes(shape)?.max(1);
         let each = by_lds.min(limits.simds * limits.waves_per_simd / waves);
         let workgroups = shape.grid.into_iter().fold(1, u32::saturating_mul);

@@ -11,7 +11,7 @@ pub use workers::run;
 use crate::{
     isa::Program,
     loader::Descriptor,
-    machine::{Fault, LANES},
+    machine::Fault,
     memory::{Accessor, Region},
 };
 
@@ -48,8 +48,13 @@ impl Dispatch {
         self.workgroup_size.iter().product()
     }
 
+    /// The width of a wave.
+    fn lanes(&self) -> usize {
+        self.code.program.architecture.lanes
+    }
+
     fn waves_per_workgroup(&self) -> u32 {
-        self.workitems().div_ceil(LANES as u32)
+        self.workitems().div_ceil(self.lanes() as u32)
     }
 }
 

@@ -1,9 +1,11 @@
 //! The registers that a wave starts with.
 
+use std::array;
+
 use super::{Dispatch, coordinates};
 use crate::{
     loader::Preload,
-    machine::{LANES, LaneMask, Row, Sreg, Vreg, Wave, scratch},
+    machine::{MOST_LANES, Sreg, Vreg, Wave, WholeRow, scratch},
     processor::Processor,
 };
 
@@ -11,29 +13,28 @@ use crate::{
 pub struct Start {
     number: u32,
     /// The lanes that have a work-item.
-    lanes: LaneMask,
+    lanes: u64,
     /// The first vector registers, which hold the work-items' coordinates.
-    workitems: Vec<Row>,
+    workitems: Vec<WholeRow>,
 }
 
 impl Start {
     pub fn new(dispatch: &Dispatch, number: u32) -> Self {
-        let first = number * LANES as u32;
-        let ids: [_; LANES] = std::array::from_fn(|lane| {
+        let first = number * dispatch.lanes() as u32;
+        let ids: [_; MOST_LANES] = array::from_fn(|lane| {
             coordinates(u64::from(first) + lane as u64, dispatch.workgroup_size)
         });
         let dimensions = 0..dispatch.code.descriptor.workitem_dimensions.min(3);
         let workitems = if dispatch.code.program.architecture.packed_workitem_ids {
             let fields = |lane: usize| dimensions.clone().map(move |d| ids[lane][d] << (10 * d));
-            vec![Row::from_fn(|lane| fields(lane).sum())]
+            vec![array::from_fn(|lane| fields(lane).sum())]
         } else {
-            dimensions
-                .map(|d| Row::from_fn(|lane| ids[lane][d]))
-                .collect()
+            dimensions.map(|d| ids.map(|id| id[d])).collect()
         };
+        let count = (dispatch.workitems() - first).min(dispatch.lanes() as u32);
         Self {
             number,
-            lanes: !LaneMask::MAX.unbounded_shl(dispatch.workitems() - first),
+            lanes: !u64::MAX.unbounded_shl(count),
             workitems,
         }
     }
@@ -43,9 +44,9 @@ impl Start {
         let descriptor = &dispatch.code.descriptor;
         wave.restart(dispatch.code.entry, descriptor.mode);
         wave.hardware_id = self.number | ((index as u32 % Processor::MULTIPROCESSORS) << 10);
-        wave.set_scalar_pair(Sreg::EXEC, self.lanes.into());
-        for (number, row) in (0..).zip(&self.workitems) {
-            wave.write(Vreg::numbered(number), row);
+        wave.set_scalar_pair(Sreg::EXEC, self.lanes);
+        for (number, &row) in (0..).zip(&self.workitems) {
+            wave.write_whole(Vreg::numbered(number), row, self.lanes);
         }
         for &(first, preload) in &descriptor.preloads {
             let value = self.preloaded(preload, dispatch, workgroup);

@@ -59,8 +59,8 @@ impl Workgroup {
     pub fn new(dispatch: &Dispatch) -> Option<Self> {
         let slot = |wave| {
             Some(Slot {
-                wave: Wave::new(dispatch.code.descriptor.vgprs),
-                scratch: Scratch::new(dispatch.scratch_bytes)?,
+                wave: Wave::new(dispatch.lanes(), dispatch.code.descriptor.allocation),
+                scratch: Scratch::new(dispatch.lanes(), dispatch.scratch_bytes)?,
                 state: State::Ended,
                 start: Start::new(dispatch, wave),
             })

@@ -2,6 +2,22 @@
 
 #include "gpu.h"
 
+#if RDNA == 0
+KERNEL load(GLOBAL u32 *out, GLOBAL const u32 *in) { out[THREAD] = in[THREAD]; }
+KERNEL unallocated_accumulator() { asm volatile(".long 0xd3d940c8, 0x18000080"); } // v_accvgpr_write_b32 a200, 0
+
+// The compiler does not see accesses in inline assembly, so it adds no wait. `in` is 7 and 9.
+#define LOAD "global_load_dword v20, v19, %1\n"
+#define STORE "global_store_dword v19, v19, %1 offset:4\n"
+#define WAIT(name, accesses)                                                   \
+  KERNEL name(GLOBAL u32 *out, GLOBAL u32 *in) {                               \
+    asm volatile("v_mov_b32 v19, 0\n" accesses "s_waitcnt vmcnt(1)\n v_mov_b32 %0, v20" \
+                 : "=&v"(*out) : "s"(in) : "v19", "v20");                      \
+  }
+WAIT(store_after_load, LOAD STORE)
+WAIT(load_after_store, STORE LOAD)
+#endif
+
 #if RDNA == 2
 #define STORE(before)                                                          \
   volatile u32 PRIVATE *at = (u32 PRIVATE *)(u32[4]){};                        \

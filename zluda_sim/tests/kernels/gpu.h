@@ -12,8 +12,9 @@ typedef _Float16 f16;
 typedef float f32;
 typedef double f64;
 
-// The tests define PROCESSOR as the number in the GPU's name, for the host's build too.
-#define RDNA (PROCESSOR < 1030 ? 1 : PROCESSOR < 1100 ? 2 : PROCESSOR < 1200 ? 3 : 4)
+// The tests define PROCESSOR as the hexadecimal number in the GPU's name, for the host's build too.
+#define RDNA (PROCESSOR < 0x1000 ? 0 : PROCESSOR < 0x1030 ? 1 : PROCESSOR < 0x1100 ? 2 : PROCESSOR < 0x1200 ? 3 : 4)
+#define WAVE (RDNA ? 32 : 64)
 
 #define KERNEL __attribute__((amdgpu_kernel, visibility("protected"))) void
 #define GLOBAL __attribute__((address_space(1)))

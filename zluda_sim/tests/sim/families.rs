@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use hip_sys::hipError_t;
 
 use crate::{
-    faults::{LAUNCH_FAILURE, words},
+    faults::{ILLEGAL_ADDRESS, LAUNCH_FAILURE, words},
     host_memory::Word,
     isolated::isolated,
     support::{self, Module},
@@ -18,7 +18,7 @@ fn on(device: &str, messages: &[&str], body: impl FnOnce()) {
 
 #[test]
 fn workgroups_work_in_each_family() {
-    for device in ["gfx1030", "gfx1201"] {
+    for device in ["gfx90a", "gfx942", "gfx1030", "gfx1201"] {
         on(device, &[], || {
             workgroups::each_thread_knows_its_place();
             workgroups::barriers_order_a_scan();
@@ -49,6 +49,8 @@ faults! {
     other_resource on "gfx1030" with [0] => "the buffer resource is not the wave's own";
     unscaled_offset on "gfx1030" with [0] => "shifts the lanes' words";
     no_flat_scratch on "gfx1030" with [0] => "FLAT_SCRATCH does not hold";
+    load_after_store on "gfx942" with seven_and_nine() => "v20 is read before";
+    unallocated_accumulator on "gfx90a" with [] => "a200 is used";
     newer on "gfx1201" with seven_and_nine() => "v21 is read before";
     scalar_by_lds_counter on "gfx1201" with seven_and_nine() => "s20 is read before";
     lds_by_scalar_counter on "gfx1201" with seven_and_nine() => "v22 is read before";
@@ -78,6 +80,28 @@ fn rdna4_passes_what_is_just_enough() {
 }
 
 #[test]
+fn cdna_counts_an_access_once_and_a_store_too() {
+    on("gfx942", &[], || {
+        let out = Word::mapped();
+        let launch = Module::of("families")
+            .kernel("store_after_load")
+            .shaped(1, 64);
+        launch.run(&[out.address, words(&[7, 9])]);
+        assert_eq!(out.get(), 7);
+    });
+}
+
+#[test]
+fn a_fault_names_a_lane_of_the_upper_half() {
+    on("gfx90a", &["wave 1 of", "lane 40 reads 4 bytes"], || {
+        let launch = Module::of("families").kernel("load").shaped(1, 128);
+        let arguments = [words(&[0; 128]), words(&[0; 64 + 40])];
+        assert_eq!(launch.submit(&arguments), hipError_t::hipSuccess);
+        assert_eq!(hip!(hipDeviceSynchronize()), ILLEGAL_ADDRESS);
+    });
+}
+
+#[test]
 fn code_needs_the_setting_of_xnack_that_it_was_built_for() {
     on("gfx1010:xnack-", &["not for gfx1010:xnack-"], || {
         let load = |processor| {
@@ -94,7 +118,7 @@ fn code_needs_the_setting_of_xnack_that_it_was_built_for() {
 }
 
 #[test]
-fn a_device_with_64_lanes_loads_no_code() {
+fn a_device_of_an_older_family_loads_no_code() {
     on("gfx906", &["runs no code for gfx906"], || {
         let image = support::compile("tests/kernels/launch.c", &["-O2"]);
         let code = hip!(hipModuleLoadData(&mut null_mut(), image.as_ptr().cast()));

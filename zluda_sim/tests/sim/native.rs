@@ -41,13 +41,14 @@ macro_rules! cases {
     };
 }
 
-cases!(integer: &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE], on gfx1030 gfx1100 gfx1201);
-cases!(float: &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE], on gfx1030 gfx1100 gfx1201);
-cases!(memory: &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE], on gfx1030 gfx1100 gfx1201);
+cases!(integer: &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE], on gfx90a gfx942 gfx1030 gfx1100 gfx1201);
+cases!(float: &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE], on gfx90a gfx942 gfx1030 gfx1100 gfx1201);
+cases!(memory: &[OPTIMISED, UNOPTIMISED], &[DEFAULT_MODE], on gfx90a gfx942 gfx1030 gfx1100 gfx1201);
 cases!(instructions: &[OPTIMISED], &[DEFAULT_MODE], on gfx1030 gfx1100 gfx1201);
 cases!(before_rdna3: &[OPTIMISED], &[DEFAULT_MODE], on gfx1010 gfx1030);
 cases!(after_rdna3: &[OPTIMISED], &[DEFAULT_MODE], on gfx1151 gfx1201);
-cases!(modes: &[OPTIMISED], &all_modes(), on gfx1030 gfx1100 gfx1201);
+cases!(cdna: &[OPTIMISED], &[DEFAULT_MODE], on gfx90a gfx942);
+cases!(modes: &[OPTIMISED], &all_modes(), on gfx942 gfx1030 gfx1100 gfx1201);
 
 /// Both rounding fields are the same, and the denormal fields take all their values.
 fn all_modes() -> Vec<u8> {
@@ -121,9 +122,13 @@ fn check(file: &str, levels: &[&[&str]], modes: &[u8]) {
         let module = Module::load(support::compile(&source, level));
         // Without architected scratch, LLVM 22 puts a variable array at the frame's offset times
         // the width of the wave.
+        let stack = match &*support::processor() {
+            "gfx90a" | "gfx1030" => 64 << 10,
+            _ => 4096,
+        };
         ok!(hipDeviceSetLimit(
             hip_sys::hipLimit_t::hipLimitStackSize,
-            if support::processor().starts_with("gfx10") { 32 << 10 } else { 4096 }
+            stack
         ));
         for entry in &entries {
             // SAFETY: it is a string literal.

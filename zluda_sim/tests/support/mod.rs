@@ -52,7 +52,7 @@ pub fn clang(source: &str, flags: &[&str]) -> tempfile::TempPath {
             "-fno-math-errno",
             source,
         ])
-        .arg(processor().replace("gfx", "-DPROCESSOR="))
+        .arg(processor().replace("gfx", "-DPROCESSOR=0x"))
         .args(flags)
         .arg("-o")
         .arg(&output)

@@ -25,6 +25,7 @@ impl Atomic {
         // Values are zero-extended, and a result is cut to size.
         let change: Change = match (stem, of) {
             ("add", "f32") => |old, data, _| (float::<f32>(old) + float::<f32>(data)).encoding(),
+            ("add", "f64") => |old, data, _| (float::<f64>(old) + float::<f64>(data)).encoding(),
             ("min", "f32") => |old, data, _| extreme::<f32>(old, data, true),
             ("max", "f32") => |old, data, _| extreme::<f32>(old, data, false),
             ("min", "f64") => |old, data, _| extreme::<f64>(old, data, true),
@@ -66,7 +67,7 @@ impl Atomic {
             change,
             registers: if of.ends_with("64") { 2 } else { 1 },
             has_second_data: matches!(stem, "cmpswap" | "cmpstore" | "cmpst" | "mskor"),
-            crosses_pcie: matches!(stem, "add" | "swap" | "cmpswap") && of != "f32",
+            crosses_pcie: matches!(stem, "add" | "swap" | "cmpswap") && !of.starts_with('f'),
         })
     }
 

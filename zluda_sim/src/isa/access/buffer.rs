@@ -9,7 +9,7 @@ use crate::{
         syntax::Place,
         value::Type,
     },
-    machine::{Counter, Fault, LANES, RegisterSpan, Row, Sreg, Vreg, Wave, scratch},
+    machine::{Fault, RegisterSpan, Row, Sreg, Vreg, Wave, scratch},
     memory::{Access, Intent},
 };
 
@@ -38,9 +38,7 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
     Policy::take(decoder);
 
     decoder.block.check_reads();
-    if let Some(written) = written {
-        decoder.issue(Counter::Vector, written);
-    }
+    decoder.issue_vector(written);
     decoder.push(address.select(access));
     decoder.push(step);
     Ok(())
@@ -97,12 +95,12 @@ impl Address {
                 "the buffer resource is not the wave's own",
             ));
         }
-        let offset = self.wave_offset.word(wave);
-        if !offset.is_multiple_of(4 * LANES as u32) {
+        let (offset, lanes) = (self.wave_offset.word(wave), wave.lanes() as u32);
+        if !offset.is_multiple_of(4 * lanes) {
             return Err(Fault::BadScratch(
                 "its offset shifts the lanes' words among each other",
             ));
         }
-        Ok(offset / LANES as u32)
+        Ok(offset / lanes)
     }
 }

@@ -19,9 +19,12 @@ pub struct Policy {
 
 impl Policy {
     pub fn take(decoder: &mut Decoder) -> Self {
-        decoder.flag("slc");
-        decoder.flag("dlc");
-        let glc = decoder.flag("glc");
+        for hint in ["slc", "dlc", "scc", "nt"] {
+            decoder.flag(hint);
+        }
+        // CDNA 3 calls it `sc0`. On an atomic, its `sc1` alone is the system's scope.
+        let glc = decoder.flag("glc") || decoder.flag("sc0");
+        let sc1 = decoder.flag("sc1");
         let returning =
             |hint: &str| Some(hint.starts_with("TH_ATOMIC") && hint.ends_with("RETURN"));
         let returns = decoder.modifier("th", returning) == Some(true);
@@ -29,20 +32,31 @@ impl Policy {
         let system_scope = decoder.modifier("scope", |scope| Some(scope == "SCOPE_SYS"));
         Self {
             returns: glc || returns,
-            bypasses: glc || returns || system_scope.is_some(),
-            has_system_scope: system_scope == Some(true),
+            bypasses: glc || sc1 || returns || system_scope.is_some(),
+            has_system_scope: sc1 || system_scope == Some(true),
         }
     }
 }
 
 /// `name` lacks the mnemonic's first word.
 pub fn is_control(name: &str) -> bool {
-    matches!(name, "gl0_inv" | "gl1_inv" | "inv" | "wb" | "wbinv")
+    matches!(
+        name,
+        "gl0_inv"
+            | "gl1_inv"
+            | "inv"
+            | "invl2"
+            | "wb"
+            | "wbl2"
+            | "wbinv"
+            | "wbinvl1"
+            | "wbinvl1_vol"
+    )
 }
 
-/// An invalidation or a write-back.
+/// An invalidation or a write-back, of any scope.
 pub fn control(unit: &str, name: &str, decoder: &mut Decoder) -> Decoded {
-    Policy::take(decoder);
+    decoder.rest();
     if (unit, name) == ("global", "inv") {
         decoder.issue(Counter::Vector, RegisterSpan::default());
     }

@@ -51,11 +51,9 @@ pub fn translate(segment: &str, name: &str, decoder: &mut Decoder) -> Decoded {
     let address = Address::take(segment, vector, decoder)?;
 
     decoder.block.check_reads();
-    if let Some(written) = written {
-        decoder.issue(Counter::Vector, written);
-        if policy.bypasses {
-            decoder.act(|wave| wave.polls += 1);
-        }
+    decoder.issue_vector(written);
+    if written.is_some() && policy.bypasses {
+        decoder.act(|wave| wave.polls += 1);
     }
     if segment == "flat" {
         decoder.issue(Counter::Lds, written.unwrap_or_default());

@@ -3,7 +3,7 @@
 use super::{atomic::Atomic, transfer::Transfer};
 use crate::{
     isa::{
-        block::Step,
+        block::{Pass, Step},
         decoder::{Decoded, Decoder},
     },
     machine::{Counter, RegisterSpan, Row, Sreg, Vreg, active_lanes},
@@ -101,6 +101,9 @@ fn atomic(name: &str, decoder: &mut Decoder) -> Decoded {
 
 /// Changes the counter at M0 by one for each active lane. All of them get its old value.
 fn count_lanes(operation: &str, decoder: &mut Decoder) -> Decoded {
+    if decoder.block.pass != Pass::Only {
+        return Err(decoder.refuse("64 lanes"));
+    }
     let atomic = Atomic::find(operation).ok_or_else(|| decoder.unknown())?;
     let destination = decoder.vgprs(1)?;
     let [address, one, old] = [0, 1, 2].map(Vreg::temporary);

@@ -14,13 +14,14 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
         "branch" => branch(decoder, |_| true),
         "cbranch_scc0" => branch(decoder, |wave| !wave.scc),
         "cbranch_scc1" => branch(decoder, |wave| wave.scc),
-        "cbranch_execz" => branch(decoder, |wave| wave.exec() == 0),
-        "cbranch_execnz" => branch(decoder, |wave| wave.exec() != 0),
+        "cbranch_execz" => branch(decoder, |wave| wave.whole_mask(Sreg::EXEC) == 0),
+        "cbranch_execnz" => branch(decoder, |wave| wave.whole_mask(Sreg::EXEC) != 0),
         "cbranch_vccz" | "cbranch_vccnz" => {
             let on_zero = name == "cbranch_vccz";
-            decoder.block.reads(RegisterSpan::scalars(Sreg::VCC, 1));
+            let mask = RegisterSpan::scalars(Sreg::VCC, decoder.mask_registers());
+            decoder.block.reads(mask);
             branch(decoder, move |wave| {
-                (wave.scalar(Sreg::VCC) == 0) == on_zero
+                (wave.whole_mask(Sreg::VCC) == 0) == on_zero
             })
         }
         "getpc_b64" => link(decoder),

@@ -3,7 +3,7 @@
 use crate::{
     float::Mode,
     isa::{
-        block::{Flow, Step},
+        block::{Flow, Indexing, Step},
         decoder::{Decoded, Decoder},
         syntax,
         value::Type,
@@ -22,6 +22,11 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
         "sendmsg_rtn_b64" => ask_for_time(decoder, 2),
         "memrealtime" => read_clock(decoder, clock::REAL_TIME_KHZ, 2),
         "memtime" => read_clock(decoder, clock::SHADER_KHZ, 2),
+        "set_gpr_idx_on" => start_indexing(decoder),
+        "set_gpr_idx_off" => {
+            decoder.block.indexing = None;
+            Ok(())
+        }
         "movrels_b32" => move_relative(decoder, 1, false),
         "movrels_b64" => move_relative(decoder, 2, false),
         "movreld_b32" => move_relative(decoder, 1, true),
@@ -76,6 +81,8 @@ fn get_register(decoder: &mut Decoder) -> Decoded {
     } = Field::parse(decoder.text()?).ok_or_else(|| decoder.refuse_operand())?;
     let read: fn(&mut Wave) -> u32 = match register {
         "MODE" => |wave| wave.mode.0.into(),
+        // The older register has the wave's number in 4 bits, and the multiprocessor's from bit 8 on.
+        "HW_ID" => |wave| (wave.hardware_id & 0xf) | (wave.hardware_id >> 10 << 8),
         "HW_ID1" => |wave| wave.hardware_id,
         "SHADER_CYCLES" => |wave| poll_clock(wave, clock::SHADER_KHZ) as u32 & 0xf_ffff,
         "SHADER_CYCLES_LO" => |wave| poll_clock(wave, clock::SHADER_KHZ) as u32,
@@ -156,6 +163,27 @@ fn read_clock(decoder: &mut Decoder, kilohertz: u32, words: u16) -> Decoded {
 fn poll_clock(wave: &mut Wave, kilohertz: u32) -> u64 {
     wave.polls += 1;
     clock::ticks(kilohertz)
+}
+
+/// Puts an index in M0, which the vector moves that follow add to a register's number.
+fn start_indexing(decoder: &mut Decoder) -> Decoded {
+    let index = decoder.scalar_source(Type::B32)?;
+    let (source, destination) = match syntax::call(decoder.text()?, "gpr_idx") {
+        Some("SRC0") => (true, false),
+        Some("DST") => (false, true),
+        Some("SRC0,DST") => (true, true),
+        _ => return Err(decoder.refuse_operand()),
+    };
+    let operands = (u32::from(source) << 12) | (u32::from(destination) << 15);
+    decoder.act(move |wave| {
+        let kept = wave.scalar(Sreg::M0) & !0xf0ff;
+        wave.set_scalar(Sreg::M0, kept | operands | (index.word(wave) & 0xff));
+    });
+    decoder.block.indexing = Some(Indexing {
+        source,
+        destination,
+    });
+    Ok(())
 }
 
 /// Beyond the general registers, a read gives `s0` and a write is dropped.

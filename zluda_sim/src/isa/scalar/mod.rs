@@ -14,11 +14,11 @@ use crate::machine::{RegisterSpan, Sreg, Wave};
 
 /// `name` lacks the `s_`.
 pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
-    if let Some(logic) = name.strip_suffix("_saveexec_b32") {
-        return change_exec(logic, true, decoder);
+    if let Some((logic, width)) = name.split_once("_saveexec_") {
+        return change_exec(logic, width, true, decoder);
     }
-    if let Some(logic) = name.strip_suffix("_wrexec_b32") {
-        return change_exec(logic, false, decoder);
+    if let Some((logic, width)) = name.split_once("_wrexec_") {
+        return change_exec(logic, width, false, decoder);
     }
     if let Some(operation) = arithmetic::find(name) {
         return operation.translate(decoder);
@@ -30,17 +30,28 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
 }
 
 /// The destination gets the old EXEC or the new one.
-fn change_exec(logic: &str, saves_old: bool, decoder: &mut Decoder) -> Decoded {
+fn change_exec(logic: &str, width: &str, saves_old: bool, decoder: &mut Decoder) -> Decoded {
     let logic = arithmetic::Logic::named(logic).ok_or_else(|| decoder.unknown())?;
-    let saved = decoder.scalar_destination(1)?;
-    let source = decoder.scalar_source(Type::B32)?;
-    decoder.act(move |wave| {
-        let old = wave.exec();
-        let new = logic.of(source.word(wave).into(), old.into()) as u32;
-        wave.set_scalar(Sreg::EXEC, new);
-        wave.set_scalar(saved, if saves_old { old } else { new });
-        wave.scc = new != 0;
-    });
+    let of = if width == "b64" { Type::U64 } else { Type::B32 };
+    let saved = decoder.scalar_destination(of.registers())?;
+    let source = decoder.scalar_source(of)?;
+    if of.is_wide() {
+        decoder.act(move |wave| {
+            let old = wave.scalar_pair(Sreg::EXEC);
+            let new = logic.of(source.pair(wave), old);
+            wave.set_scalar_pair(Sreg::EXEC, new);
+            wave.set_scalar_pair(saved, if saves_old { old } else { new });
+            wave.scc = new != 0;
+        });
+    } else {
+        decoder.act(move |wave| {
+            let old = wave.exec();
+            let new = logic.of(source.word(wave).into(), old.into()) as u32;
+            wave.set_scalar(Sreg::EXEC, new);
+            wave.set_scalar(saved, if saves_old { old } else { new });
+            wave.scc = new != 0;
+        });
+    }
     Ok(())
 }
 

@@ -73,14 +73,22 @@ fn wait(counter: &str, left: usize, decoder: &mut Decoder) -> Decoded {
                     wave.scoreboard.wait(queue, left);
                 }
             });
+            let counts_stores = decoder.block.architecture.counts_stores_as_loads;
+            if counts_stores && (counter, left) == ("vmcnt", 0) {
+                wait_for_stores(decoder);
+            }
             // Waves change places between blocks. Here, another can come between a load and its use.
-            if settings::get().seed.is_some() {
+            if settings::get().seed.is_some() && decoder.block.indexing.is_none() {
                 decoder.block.flow = Some(Flow::Continue);
             }
         }
-        // This is how a release is written, and the host's stores can pass its loads.
-        Counted::Stores => decoder.act(|_| fence(Ordering::SeqCst)),
+        Counted::Stores => wait_for_stores(decoder),
         Counted::Graphics => {}
     }
     Ok(())
+}
+
+/// This is how a release is written, and the host's stores can pass its loads.
+fn wait_for_stores(decoder: &mut Decoder) {
+    decoder.act(|_| fence(Ordering::SeqCst));
 }

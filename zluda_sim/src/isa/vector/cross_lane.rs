@@ -7,13 +7,12 @@ use super::{
 };
 use crate::{
     isa::{
+        block::Indexing,
         decoder::{Decoded, Decoder},
         syntax::Place,
         value::Type,
     },
-    machine::{
-        Counter, LANES, LaneMask, RegisterSpan, Row, Sreg, Vreg, Wave, active_lanes, lane_bit,
-    },
+    machine::{Counter, LANES, MOST_LANES, RegisterSpan, Row, Sreg, Vreg, Wave, lane_bit},
 };
 
 pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
@@ -30,9 +29,17 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
         "mbcnt_hi_u32_b32" => count_lower_lanes(32, decoder),
         "swap_b32" => swap(Type::B32, decoder),
         "swap_b16" => swap(Type::B16, decoder),
-        "movrels_b32" => move_relative(true, false, decoder),
-        "movreld_b32" => move_relative(false, true, decoder),
-        "movrelsd_b32" => move_relative(true, true, decoder),
+        "movrels_b32" | "movreld_b32" | "movrelsd_b32" => {
+            let (source, destination) = (name.contains('s'), name.contains('d'));
+            move_relative(
+                Indexing {
+                    source,
+                    destination,
+                },
+                u32::MAX,
+                decoder,
+            )
+        }
         _ => return None,
     })
 }
@@ -50,9 +57,12 @@ fn source(position: usize, decoder: &mut Decoder) -> Decoded<Vreg> {
 
 fn read_first_lane(decoder: &mut Decoder) -> Decoded {
     let (destination, source) = (decoder.scalar_destination(1)?, source(0, decoder)?);
+    let is_broadcast = source == Vreg::temporary(0);
     decoder.act(move |wave| {
-        let lane = active_lanes(wave.exec()).next().unwrap_or(0);
-        wave.set_scalar(destination, wave.row(source).0[lane]);
+        // With no lane active, the count wraps to lane 0.
+        let lane = wave.whole_mask(Sreg::EXEC).trailing_zeros() as usize;
+        let value = *wave.whole_lane(source, if is_broadcast { 0 } else { lane });
+        wave.set_scalar(destination, value);
     });
     Ok(())
 }
@@ -61,10 +71,8 @@ fn read_lane(decoder: &mut Decoder) -> Decoded {
     let (destination, source) = (decoder.scalar_destination(1)?, decoder.vector_source(1)?);
     let lane = decoder.scalar_source(Type::B32)?;
     decoder.act(move |wave| {
-        wave.set_scalar(
-            destination,
-            wave.row(source).0[lane.word(wave) as usize % LANES],
-        );
+        let value = *wave.whole_lane(source, lane.word(wave) as usize);
+        wave.set_scalar(destination, value);
     });
     Ok(())
 }
@@ -76,8 +84,7 @@ fn write_lane(decoder: &mut Decoder) -> Decoded {
         decoder.scalar_source(Type::B32)?,
     );
     decoder.act(move |wave| {
-        let (value, lane) = (value.word(wave), lane.word(wave) as usize % LANES);
-        wave.row_mut(destination).0[lane] = value;
+        *wave.whole_lane(destination, lane.word(wave) as usize) = value.word(wave);
     });
     Ok(())
 }
@@ -98,14 +105,12 @@ fn permute_rows(across: usize, decoder: &mut Decoder) -> Decoded {
         });
         let dpp = Dpp {
             sources,
-            enabled: LaneMask::MAX,
+            enabled: u64::MAX,
             fetch_inactive,
             zero_fill,
         };
         let (row, written) = dpp.read(wave, source);
-        for lane in active_lanes(written) {
-            wave.row_mut(destination).0[lane] = row.0[lane];
-        }
+        wave.write_whole(destination, row, written);
     });
     Ok(())
 }
@@ -114,8 +119,9 @@ fn permute_rows(across: usize, decoder: &mut Decoder) -> Decoded {
 fn count_lower_lanes(first_lane: u32, decoder: &mut Decoder) -> Decoded {
     let destination = Vreg::numbered(decoder.vgprs(1)?);
     let inputs = [source(0, decoder)?, source(1, decoder)?, Vreg::temporary(2)];
+    let in_wave = |lane: usize| (lane + LANES * usize::from(decoder.block.pass.half())) as u32;
     let lower =
-        Row::from_fn(|lane| !u32::MAX.unbounded_shl((lane as u32).saturating_sub(first_lane)));
+        Row::from_fn(|lane| !u32::MAX.unbounded_shl(in_wave(lane).saturating_sub(first_lane)));
     decoder.act(move |wave| *wave.row_mut(inputs[2]) = lower);
     let count =
         op(|mask: u32, base: u32, lower: u32| (mask & lower).count_ones().wrapping_add(base));
@@ -146,16 +152,20 @@ fn swap(of: Type, decoder: &mut Decoder) -> Decoded {
     Ok(())
 }
 
-/// Adds M0 to a register's number. Beyond the wave's registers, a read gives `v0` and a write is
-/// dropped.
-fn move_relative(from: bool, into: bool, decoder: &mut Decoder) -> Decoded {
-    let indexed = |wave: &Wave, base: u16, relative: bool| {
-        let index = if relative { wave.scalar(Sreg::M0) } else { 0 };
+/// Adds the `index_bits` of M0 to a register's number. Beyond the wave's registers, a read gives `v0`
+/// and a write is dropped.
+pub fn move_relative(indexing: Indexing, index_bits: u32, decoder: &mut Decoder) -> Decoded {
+    let indexed = move |wave: &Wave, base: u16, relative: bool| {
+        let index = if relative {
+            wave.scalar(Sreg::M0) & index_bits
+        } else {
+            0
+        };
         let number = index.saturating_add(base.into());
-        (number < wave.vgprs().into()).then_some(Vreg::numbered(number as u8 as u16))
+        (number < wave.allocation().vgprs.into()).then_some(Vreg::numbered(number as u8 as u16))
     };
     let destination = decoder.vgprs(1)?;
-    if from {
+    if indexing.source {
         let base = decoder.vgprs(1)?;
         decoder.act(move |wave| {
             let source = indexed(wave, base, true).unwrap_or(Vreg::numbered(0));
@@ -165,7 +175,7 @@ fn move_relative(from: bool, into: bool, decoder: &mut Decoder) -> Decoded {
         operands::copy(RESULT, source(0, decoder)?, decoder);
     }
     decoder.act(move |wave| {
-        if let Some(destination) = indexed(wave, destination, into) {
+        if let Some(destination) = indexed(wave, destination, indexing.destination) {
             let value = *wave.row(RESULT);
             wave.write(destination, &value);
         }
@@ -195,19 +205,22 @@ pub fn permute(name: &str, decoder: &mut Decoder) -> Decoded {
     let fetch_inactive = name.ends_with("_fi_b32");
     decoder.issue(Counter::Lds, RegisterSpan::vectors(destination, 1));
     decoder.act(move |wave| {
-        let addresses = wave.row(address);
-        let partner = |lane: usize| (addresses.0[lane].wrapping_add(offset) / 4) as usize % LANES;
-        let mut row = Row::ZERO;
-        if fetch_inactive {
-            row = Row::from_fn(|lane| wave.row(data).0[partner(lane)]);
-        } else if backward {
-            row = pull(wave, data, partner);
-        } else {
-            for lane in active_lanes(wave.exec()) {
-                row.0[partner(lane)] = wave.row(data).0[lane];
+        let (addresses, data) = (wave.whole_row(address), wave.whole_row(data));
+        let (lanes, exec) = (wave.lanes(), wave.whole_mask(Sreg::EXEC));
+        let readable = if fetch_inactive { u64::MAX } else { exec };
+        let mut row = [0; MOST_LANES];
+        for (lane, address) in addresses[..lanes].iter().enumerate() {
+            let partner = (address.wrapping_add(offset) / 4) as usize & (lanes - 1);
+            let (from, to) = if backward {
+                (partner, lane)
+            } else {
+                (lane, partner)
+            };
+            if (readable >> from) & 1 != 0 {
+                row[to] = data[from];
             }
         }
-        wave.write(Vreg::numbered(destination), &row);
+        wave.write_whole(Vreg::numbered(destination), row, exec);
     });
     Ok(())
 }

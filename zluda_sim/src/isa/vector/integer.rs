@@ -16,6 +16,7 @@ fn arithmetic(name: &str) -> Option<Operation> {
         "sub_nc_u16" | "sub_nc_i16" => op(u16::wrapping_sub),
         "sub_nc_u32" | "sub_nc_i32" => op(u32::wrapping_sub),
         "subrev_nc_u32" => op(|a: u32, b: u32| b.wrapping_sub(a)),
+        "subrev_nc_u16" => op(|a: u16, b: u16| b.wrapping_sub(a)),
         "add_co_u32" => op(|a, b| add(a, b, false)),
         "sub_co_u32" => op(|a, b| subtract(a, b, false)),
         "subrev_co_u32" => op(|a, b| subtract(b, a, false)),
@@ -25,6 +26,7 @@ fn arithmetic(name: &str) -> Option<Operation> {
         "add3_u32" => op(|a: u32, b, c| a.wrapping_add(b).wrapping_add(c)),
         "xad_u32" => op(|a: u32, b: u32, c| (a ^ b).wrapping_add(c)),
         "lshl_add_u32" => op(|a: u32, n, c| a.wrapping_shl(n).wrapping_add(c)),
+        "lshl_add_u64" => op(|a: u64, n: u32, c| (a << (n & 7)).wrapping_add(c)),
         "add_lshl_u32" => op(|a: u32, b, n| a.wrapping_add(b).wrapping_shl(n)),
 
         "mul_lo_u16" => op(u16::wrapping_mul),
@@ -79,6 +81,7 @@ pub fn saturating(name: &str) -> Option<Operation> {
         "sub_nc_u32" => op(u32::saturating_sub),
         "sub_nc_i32" => op(i32::saturating_sub),
         "subrev_nc_u32" => op(|a: u32, b: u32| b.saturating_sub(a)),
+        "subrev_nc_u16" => op(|a: u16, b: u16| b.saturating_sub(a)),
         _ => return None,
     })
 }
@@ -87,6 +90,7 @@ fn bitwise(name: &str) -> Option<Operation> {
     Some(match name {
         "mov_b16" => op(|a: u16| a),
         "mov_b32" => op(|a: u32| a),
+        "mov_b64" => op(|a: u64| a),
         // These take the sign modifiers of floats.
         "cndmask_b16" => op(select::<F16>).keeping_denormals(),
         "cndmask_b32" => op(select::<f32>).keeping_denormals(),

@@ -3,7 +3,7 @@
 //! The tables (`integer`, `float`, `extremes`, `convert`, `compare`, `graphics`) say what an
 //! operation does to one lane.
 //! The forms (`plain`, `packed`, `sdwa`, `uniform`) say how an encoding feeds it, with
-//! `operands` and `dpp` adding a step for each modifier. `cross_lane` and `matrix` have what is no
+//! `operands` and `dpp` adding a step for each modifier. `cross_lane`, `matrix` and `mfma` have what is no
 //! function of one lane.
 
 mod compare;
@@ -15,6 +15,7 @@ mod float;
 mod graphics;
 mod integer;
 mod matrix;
+mod mfma;
 mod operands;
 mod operation;
 mod packed;
@@ -32,6 +33,12 @@ use operation::Operation;
 
 /// `name` lacks the `v_`.
 pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
+    if let Some(indexing) = decoder.block.indexing {
+        return match name {
+            "mov_b32_e32" => cross_lane::move_relative(indexing, 0xff, decoder),
+            _ => Err(decoder.refuse("an index of registers")),
+        };
+    }
     if let Some(name) = name.strip_suffix("_sdwa") {
         return sdwa::translate(name, decoder);
     }
@@ -41,6 +48,7 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
         .trim_end_matches("_e64");
     cross_lane::translate(name, decoder)
         .or_else(|| Some(matrix::translate(name.strip_prefix("wmma_")?, decoder)))
+        .or_else(|| Some(mfma::translate(name.strip_prefix("mfma_")?, decoder)))
         .or_else(|| packed::translate(name, decoder))
         .unwrap_or_else(|| plain::translate(name, decoder))
 }

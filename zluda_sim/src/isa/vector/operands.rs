@@ -10,7 +10,7 @@ use crate::{
         syntax::{Operand, Place},
         value::{Type, Value},
     },
-    machine::{RegisterSpan, Row, Sreg, Vreg, Wave},
+    machine::{RegisterSpan, Row, Sreg, Vreg},
 };
 
 /// Temporaries 0 to 2 hold inputs.
@@ -126,14 +126,10 @@ pub fn compute(operation: &Operation, slots: Slots, decoder: &mut Decoder) {
 
 /// Lets the steps that `emit` adds write the lanes in [`Sreg::TEMPORARY`], instead of those in EXEC.
 pub fn in_chosen_lanes<T>(decoder: &mut Decoder, emit: impl FnOnce(&mut Decoder) -> T) -> T {
-    let swap = |wave: &mut Wave| {
-        let exec = wave.exec();
-        wave.set_scalar(Sreg::EXEC, wave.scalar(Sreg::TEMPORARY));
-        wave.set_scalar(Sreg::TEMPORARY, exec);
-    };
-    decoder.act(swap);
+    let half = decoder.block.pass.half();
+    decoder.act(move |wave| wave.active = Sreg::TEMPORARY.plus(half));
     let outcome = emit(decoder);
-    decoder.act(swap);
+    decoder.act(move |wave| wave.active = Sreg::EXEC.plus(half));
     outcome
 }
 

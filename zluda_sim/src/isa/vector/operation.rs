@@ -43,6 +43,8 @@ pub struct Operation {
     pub writes_mask: bool,
     /// The destination is the last input too.
     pub accumulates: bool,
+    /// A 16-bit result takes a whole register.
+    pub clears_high_half: bool,
     /// The result is limited to the range from 0 to 1.
     pub clamps: bool,
     pub input_denormals: [Denormals; 3],
@@ -66,6 +68,7 @@ pub fn op<S, F: Function<S>>(function: F) -> Operation {
         output: F::Output::VALUE,
         writes_mask: F::Output::FLAG,
         accumulates: false,
+        clears_high_half: false,
         clamps: false,
         input_denormals: [Denormals::ByMode; 3],
         output_denormals: Denormals::ByMode,

@@ -28,6 +28,8 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
         "dot8_u32_u4" | "dot8_i32_i4" | "dot8_i32_iu4" | "dot8c_i32_i4" => {
             integer_dot::<4>(name, decoder)
         }
+        "pk_add_f32" | "pk_mul_f32" | "pk_fma_f32" => wordwise(&name["pk_".len()..], decoder),
+        "pk_mov_b32" => move_words(decoder),
         "pk_add_u16" => pairwise("add_nc_u16", decoder),
         "pk_add_i16" => pairwise("add_nc_i16", decoder),
         "pk_sub_u16" => pairwise("sub_nc_u16", decoder),
@@ -100,6 +102,68 @@ fn pairwise(name: &str, decoder: &mut Decoder) -> Decoded {
     Ok(())
 }
 
+/// Runs the 32-bit operation `name` once for each register of a pair.
+fn wordwise(name: &str, decoder: &mut Decoder) -> Decoded {
+    let operation = super::find(name, decoder)?;
+    let destination = Vreg::numbered(decoder.vgprs(2)?);
+    let sources = operation.inputs.iter().map(|_| decoder.place());
+    let sources: Vec<_> = sources.collect::<Decoded<_>>()?;
+    for (selection, output) in Selection::take(decoder).iter().zip([RESULT, SECOND_RESULT]) {
+        let mut slots = Slots::new(output, &[]);
+        for (position, &pair) in sources.iter().enumerate() {
+            let word = word_of(pair, selection.high[position], decoder)?;
+            let input = selection.input(position, word, Type::F32, Denormals::ByMode);
+            let input = Input {
+                high: false,
+                ..input
+            };
+            slots.inputs[position] = input.prepare(Vreg::temporary(position), decoder)?;
+        }
+        operands::compute(&operation, slots, decoder);
+    }
+    write_pair(destination, decoder);
+    Ok(())
+}
+
+/// Each word of the result comes from a source of its own.
+fn move_words(decoder: &mut Decoder) -> Decoded {
+    let destination = Vreg::numbered(decoder.vgprs(2)?);
+    let [selection, _] = Selection::take(decoder);
+    for (position, output) in [RESULT, SECOND_RESULT].into_iter().enumerate() {
+        let word = word_of(decoder.place()?, selection.high[position], decoder)?;
+        let input = selection.input(position, word, Type::B32, Denormals::Kept);
+        let value = Input {
+            high: false,
+            ..input
+        }
+        .prepare(output, decoder)?;
+        operands::copy(output, value, decoder);
+    }
+    write_pair(destination, decoder);
+    Ok(())
+}
+
+/// One word of a 64-bit operand.
+fn word_of(pair: Place, high: bool, decoder: &Decoder) -> Decoded<Operand> {
+    Ok(Operand::plain(match pair {
+        Place::Vector {
+            number, count: 2, ..
+        } => return Ok(Operand::vector(number + u16::from(high))),
+        Place::Scalar { register, count: 2 } => Place::Scalar {
+            register: register.plus(high.into()),
+            count: 1,
+        },
+        Place::Integer(value) => Place::Integer(if high { value >> 32 } else { value }),
+        Place::Float(_) if !high => pair,
+        _ => return Err(decoder.refuse("this pair")),
+    }))
+}
+
+fn write_pair(destination: Vreg, decoder: &mut Decoder) {
+    operands::copy(destination, RESULT, decoder);
+    operands::copy(destination.plus(1), SECOND_RESULT, decoder);
+}
+
 /// An `f32` multiply-add of which any input may be an `f16`. So is the result, if `half` says
 /// where it goes.
 fn mixed(half: Option<bool>, decoder: &mut Decoder) -> Decoded {
@@ -152,6 +216,7 @@ pub fn find(name: &str) -> Option<Operation> {
                 |shift: u32| i32::from((a >> shift) as i16) * i32::from((b >> shift) as i16);
             c.wrapping_add(product(0)).wrapping_add(product(16))
         }),
+        "dot2acc_i32_i16" => find("dot2_i32_i16")?.accumulating(),
         "dot2_f16_f16" => {
             op(|a, b, c: F16| F16::nearest(products::<F16>(a, b) + c.widen())).keeping_denormals()
         }

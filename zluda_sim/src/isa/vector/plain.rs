@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     isa::{
-        block::BlockBuilder,
+        block::{BlockBuilder, Pass},
         decoder::{Decoded, Decoder},
         syntax::{Instruction, Operand, Place},
         value::Type,
@@ -16,7 +16,11 @@ use crate::{
 };
 
 pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
-    let operation = super::find(name, decoder)?;
+    let modern = name.replace("_legacy", "");
+    let mut operation = super::find(&modern, decoder)?;
+    // What Vega added keeps the high half, and so does what it changed but for the legacy form.
+    let is_older = modern != name || (operation.inputs.len() < 3 && !name.ends_with("nc_i16"));
+    operation.clears_high_half = is_older && decoder.block.architecture.clears_high_halves;
     emit(&operation, implied_destination(name), None, decoder)
 }
 
@@ -87,7 +91,16 @@ pub fn emit(
     slots.mask_in = mask_source(operation, decoder)?;
 
     let target = match (destination, operation.output) {
-        (Some(operand), Some(of)) => Some(Target::new(operand, of, high[values.len()], decoder)?),
+        (Some(operand), Some(of)) => {
+            let to_high = high[values.len()];
+            let is_whole = of.is_half() && operation.clears_high_half && !to_high;
+            Some(Target::new(
+                operand,
+                if is_whole { Type::B32 } else { of },
+                to_high,
+                decoder,
+            )?)
+        }
         _ => None,
     };
     if let Some(Target::Whole(register)) = target {
@@ -108,11 +121,19 @@ pub fn mask_destination(
     implied: Option<Sreg>,
     decoder: &mut Decoder,
 ) -> Decoded<Sreg> {
-    match implied {
-        _ if !operation.writes_mask => Ok(Sreg::SINK),
-        Some(register) => Ok(register),
-        None => decoder.scalar_destination(1),
-    }
+    let register = match implied {
+        _ if !operation.writes_mask => return Ok(Sreg::SINK),
+        Some(register) => register,
+        None => decoder.scalar_destination(decoder.mask_registers())?,
+    };
+    Ok(match decoder.block.pass {
+        Pass::Only => register,
+        Pass::Lower => {
+            decoder.block.postponed_mask = Some(register);
+            Sreg::POSTPONED
+        }
+        Pass::Upper => register.plus(1),
+    })
 }
 
 /// Takes the lane mask that `operation` reads, which is VCC if no operand is left for it.
@@ -123,10 +144,11 @@ pub fn mask_source(operation: &Operation, decoder: &mut Decoder) -> Decoded<Sreg
     let operand = (decoder.operands_left() > 0).then(|| decoder.place());
     let register = match operand.transpose()? {
         None => Sreg::VCC,
-        Some(Place::Scalar { register, count: 1 }) => register,
+        Some(Place::Scalar { register, count }) if count == decoder.mask_registers() => register,
         Some(Place::Null | Place::Integer(0)) => Sreg::ZERO,
         _ => return Err(decoder.refuse_operand()),
     };
+    let register = register.plus(decoder.block.pass.half());
     decoder.block.reads(RegisterSpan::scalars(register, 1));
     Ok(register)
 }

@@ -13,7 +13,7 @@
 #define FLUSH(x) ({ f32 v = (x); __builtin_fabsf(v) < 0x1p-126f ? __builtin_copysignf(0, v) : v; })
 
 // AT(n) is the `a` of lane n, and LINE(which, n) any of its arguments.
-#define LANE (i % 32)
+#define LANE (i % WAVE)
 #define AT(...) ((u32)in[3 * (i - LANE + (__VA_ARGS__))])
 #define LINE(which, n) in[3 * (i - LANE + (n)) + which]
 #define NIBBLE(x, k) ((i32)((x) >> 4 * (k) & 15))
