@@ -82,7 +82,7 @@ fn generate(unit: Module, spent: &mut Seconds) -> Result<()> {
             Output::Object,
             move |context, llvm| {
                 let mut seconds = 0.0;
-                let emit = move || ptx::emit::emit(&unit, Storage::Driver, context, llvm);
+                let emit = move || ptx::emit::emit(&unit, Storage::Driver, target, context, llvm);
                 let result = timed(&mut seconds, emit);
                 let _ = sender.send(seconds);
                 result
