@@ -30,6 +30,8 @@ enum Benchmark {
     Launcher,
     /// Megabytes of real PTX parsed in a second
     Parser,
+    /// The software GPU against PoCL, on the same OpenCL kernels
+    Pocl,
     /// The cost of finding a pointer's allocation, among few and among many
     Pointers,
     /// The growth of our compiler's time and memory when a module grows tenfold
@@ -54,6 +56,7 @@ pub fn run(options: &Options) -> Result<()> {
         Benchmark::Launch => black_box("Launch", "launch"),
         Benchmark::Launcher => launcher::run(),
         Benchmark::Parser => parser::run(),
+        Benchmark::Pocl => pocl(),
         Benchmark::Pointers => black_box("Pointers", "pointers"),
         Benchmark::Scaling => scaling(),
         Benchmark::Share => compilation::share(),
@@ -70,6 +73,13 @@ fn black_box(title: &str, name: &str) -> Result<()> {
 fn scaling() -> Result<()> {
     announce("Scaling");
     cargo(&["bench", "--package", "ptx", "--bench", "scaling"]).run()
+}
+
+fn pocl() -> Result<()> {
+    system::for_testing()?;
+    system::packages(&["pocl-opencl-icd", "ocl-icd-libopencl1"])?;
+    announce("Software GPU against PoCL");
+    cargo(&["bench", "--package", "zluda_sim", "--bench", "pocl"]).run()
 }
 
 fn software_gpu() -> Result<()> {

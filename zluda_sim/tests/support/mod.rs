@@ -45,13 +45,8 @@ pub fn clang(source: &str, flags: &[&str]) -> tempfile::TempPath {
     let output = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     let status = Command::new(Path::new(llvm_zluda::LLVM_BIN_DIR).join("clang"))
         .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .args([
-            "-std=gnu23",
-            "-ffp-contract=off",
-            "-fwrapv",
-            "-fno-math-errno",
-            source,
-        ])
+        .args(source.ends_with(".c").then_some("-std=gnu23"))
+        .args(["-ffp-contract=off", "-fwrapv", "-fno-math-errno", source])
         .arg(processor().replace("gfx", "-DPROCESSOR=0x"))
         .args(flags)
         .arg("-o")
