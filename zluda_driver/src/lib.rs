@@ -17,6 +17,7 @@ mod error;
 mod error_log;
 mod ffi;
 mod hip;
+mod kept_code;
 mod launch_log;
 mod logging;
 mod objects;

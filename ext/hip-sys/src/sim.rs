@@ -9,6 +9,8 @@ pub struct Counters {
     pub kernels: u64,
     pub waves: u64,
     pub wave_instructions: u64,
+    /// The wave-instructions that compare and swap, in any memory.
+    pub compare_and_swaps: u64,
 }
 
 /// The type of the function named [`COUNTERS`].

@@ -3,6 +3,7 @@
 mod compilation;
 mod launcher;
 mod parser;
+mod quality;
 mod startup;
 
 use anyhow::Result;
@@ -16,6 +17,9 @@ use crate::workspace::cargo;
 pub struct Options {
     /// The benchmarks to run [default: all]
     names: Vec<Benchmark>,
+    /// The processor that `quality` compiles for
+    #[arg(long, default_value = quality::DEFAULT_TARGET)]
+    target: String,
 }
 
 #[derive(ValueEnum, Clone, Copy)]
@@ -34,6 +38,8 @@ enum Benchmark {
     Pocl,
     /// The cost of finding a pointer's allocation, among few and among many
     Pointers,
+    /// Executed instructions and resources against native HIP's, and times if there is an AMD GPU
+    Quality,
     /// The growth of our compiler's time and memory when a module grows tenfold
     Scaling,
     /// Our own part of a kernel's compilation, against LLVM's
@@ -58,6 +64,7 @@ pub fn run(options: &Options) -> Result<()> {
         Benchmark::Parser => parser::run(),
         Benchmark::Pocl => pocl(),
         Benchmark::Pointers => black_box("Pointers", "pointers"),
+        Benchmark::Quality => quality::run(&options.target),
         Benchmark::Scaling => scaling(),
         Benchmark::Share => compilation::share(),
         Benchmark::Sim => software_gpu(),

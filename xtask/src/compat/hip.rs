@@ -26,8 +26,9 @@ const HIP_6: Pinned = Pinned {
 /// conda-forge's package has no headers, but Triton's wheels do.
 const HEADERS: [Pinned; 2] = [
     triton("hip-6.2-headers", &["triton==3.4.0"]),
-    triton("hip-7.1-headers", &["triton==3.9.0"]),
+    NEWEST_HEADERS,
 ];
+pub const NEWEST_HEADERS: Pinned = triton("hip-7.1-headers", &["triton==3.9.0"]);
 
 const fn triton(name: &'static str, packages: &'static [&'static str]) -> Pinned {
     Pinned {

@@ -4,7 +4,7 @@ mod clients;
 pub mod corpus;
 mod cudarc;
 mod grammar;
-mod hip;
+pub mod hip;
 mod judged;
 pub mod nvcc;
 mod progress;

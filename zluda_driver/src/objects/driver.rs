@@ -9,6 +9,7 @@ use super::device::Device;
 use super::thread;
 use crate::error::{Error, Result};
 use crate::hip::{self, DiscoveryError};
+use crate::kept_code::KeptCode;
 use crate::launch_log::LaunchLog;
 use crate::os;
 use crate::settings::Settings;
@@ -20,6 +21,7 @@ static IS_INHERITED: AtomicBool = AtomicBool::new(false);
 pub struct Driver {
     pub settings: Settings,
     pub launch_log: Option<LaunchLog>,
+    pub kept_code: Option<KeptCode>,
     /// Never empty.
     pub devices: Vec<Device>,
 }
@@ -45,6 +47,7 @@ impl Driver {
         Ok(Self {
             settings,
             launch_log: LaunchLog::from_environment(),
+            kept_code: KeptCode::from_environment(),
             devices,
         })
     }

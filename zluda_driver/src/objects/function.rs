@@ -6,6 +6,7 @@ use cuda_sys::{CUfunc_st, CUfunction};
 use parking_lot::Mutex;
 
 use super::context::Context;
+use super::driver::Driver;
 use super::handle::{Borrowed, Handle, Object, object};
 use super::library::Kernel;
 use super::module::Module;
@@ -86,6 +87,9 @@ impl Function {
             .services()
             .map(|_| context.runtime().block_address(&context));
         let code_object = compiled.link(&addresses, block.transpose()?)?;
+        if let Some(kept) = &Driver::get()?.kept_code {
+            kept.add(compiled.symbol(), &code_object);
+        }
         let code = hip::Kernel::load(self.module.device.hip, code_object, compiled.symbol())?;
         log::info!("loaded the kernel {}", compiled.symbol().to_string_lossy());
         // If another thread was quicker, its copy is as good.

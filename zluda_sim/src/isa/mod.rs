@@ -25,5 +25,6 @@ mod syntax;
 mod value;
 mod vector;
 
+pub use access::compare_and_swaps;
 pub use block::Flow;
 pub use program::Program;

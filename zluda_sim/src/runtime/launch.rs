@@ -269,6 +269,7 @@ impl Function {
         counters.kernels += 1;
         counters.waves = counters.waves.saturating_add(totals.waves);
         counters.wave_instructions += totals.instructions;
+        counters.compare_and_swaps = crate::isa::compare_and_swaps();
         Ok(())
     }
 

@@ -1,11 +1,20 @@
 //! The atomic operations, for LDS and global memory alike.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use crate::{
     float::{Bf16, F16, Float, Mode, Rounding},
     isa::block::Step,
     machine::{Vreg, Wave, active_lanes},
     memory::{Access, Intent},
 };
+
+static COMPARE_AND_SWAPS: AtomicU64 = AtomicU64::new(0);
+
+/// How many wave-instructions of that kind the process has executed.
+pub fn compare_and_swaps() -> u64 {
+    COMPARE_AND_SWAPS.load(Ordering::Relaxed)
+}
 
 /// From what memory holds, the data and the second data, what memory holds next.
 type Change = fn(u64, u64, u64) -> u64;
@@ -16,6 +25,7 @@ pub struct Atomic {
     pub registers: u16,
     pub has_second_data: bool,
     crosses_pcie: bool,
+    compares: bool,
 }
 
 impl Atomic {
@@ -68,6 +78,7 @@ impl Atomic {
             registers: if of.ends_with("64") { 2 } else { 1 },
             has_second_data: matches!(stem, "cmpswap" | "cmpstore" | "cmpst" | "mskor"),
             crosses_pcie: matches!(stem, "add" | "swap" | "cmpswap") && !of.starts_with('f'),
+            compares: stem.starts_with("cmps"),
         })
     }
 
@@ -109,6 +120,9 @@ impl Atomic {
             words.fold(0, |value, word| (value << 32) | u64::from(word))
         };
         Step::new(move |wave, bus| {
+            if self.compares {
+                COMPARE_AND_SWAPS.fetch_add(1, Ordering::Relaxed);
+            }
             for lane in active_lanes(wave.exec()) {
                 let first = read(wave, data, lane);
                 let second = second_data.map_or(0, |register| read(wave, register, lane));

@@ -11,6 +11,7 @@ mod lds;
 mod scalar;
 mod transfer;
 
+pub use atomic::compare_and_swaps;
 pub use buffer::translate as buffer;
 pub use cache::{control as cache_control, is_control as is_cache_control};
 pub use flat::translate as flat;
