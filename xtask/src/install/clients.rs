@@ -34,6 +34,10 @@ pub const NUMBA: Pinned = Pinned {
         "nvidia-cuda-runtime==13.4.92",
         "nvidia-nvjitlink==13.4.92",
         "nvidia-nvvm==13.4.92",
+        // Some of its tests skip without these, and it looks for headers only beside its own.
+        "cupy-cuda13x==14.2.0",
+        "nvidia-cuda-crt==13.4.92",
+        "nvidia-curand==10.4.4.72",
     ],
     notice: Some(LICENCE_NOTICE),
 };

@@ -1,5 +1,7 @@
 //! Cubins. We cannot run their machine code, but with `-lineinfo` or `-G` they carry their PTX.
 
+use std::mem;
+
 use object::{
     LittleEndian as LE,
     elf::{FileHeader64, Machine, SHT_PROGBITS, SHT_STRTAB, SHT_SYMTAB},
@@ -12,7 +14,7 @@ pub(super) const ELF_HEADER_BYTES: usize = size_of::<FileHeader64<LE>>();
 const EM_CUDA: Machine = Machine(190);
 /// From this ABI version on, a cubin's architecture is the second byte of its flags, not the first.
 const ELFABIVERSION_CUDA_V2: u8 = 8;
-/// Each unit of a link has a section of this name and a number.
+/// A unit is in a section of this name and a number. Units with the same number share it.
 const PTX_SECTION: &[u8] = b".nv_debug_ptx_txt";
 /// Marks the symbol of a kernel.
 const STO_CUDA_ENTRY: u8 = 0x10;
@@ -50,13 +52,11 @@ pub(super) fn ptx(bytes: &[u8]) -> Result<Vec<PtxUnit<'static>>, ImageError> {
     for section in sections.iter() {
         let name = sections.section_name(LE, section).map_err(malformed)?;
         if name.starts_with(PTX_SECTION) {
-            // A NUL ends each line.
-            let lines = section.data(LE, bytes).map_err(malformed)?.iter();
-            let text = lines.map(|&byte| if byte == 0 { b'\n' } else { byte });
-            units.push(PtxUnit {
+            let texts = split_units(section.data(LE, bytes).map_err(malformed)?);
+            units.extend(texts.into_iter().map(|text| PtxUnit {
                 name: None,
-                text: text.collect(),
-            });
+                text: text.into(),
+            }));
         }
     }
     if units.is_empty() {
@@ -68,6 +68,21 @@ pub(super) fn ptx(bytes: &[u8]) -> Result<Vec<PtxUnit<'static>>, ImageError> {
     }
     units.extend(machine_code::device_runtime(bytes));
     Ok(units)
+}
+
+/// A NUL ends each line of a section, and each `.version` after the first begins another unit.
+fn split_units(section: &[u8]) -> Vec<Vec<u8>> {
+    let (mut units, mut text, mut has_version) = (Vec::new(), Vec::new(), false);
+    for line in section.split_inclusive(|&byte| byte == 0) {
+        if line.trim_ascii_start().starts_with(b".version") && mem::replace(&mut has_version, true)
+        {
+            units.push(mem::take(&mut text));
+        }
+        text.extend(line.strip_suffix(&[0]).unwrap_or(line));
+        text.push(b'\n');
+    }
+    units.push(text);
+    units
 }
 
 /// The kernels that the cubin defines. A damaged one has none.

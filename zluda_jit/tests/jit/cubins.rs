@@ -52,6 +52,14 @@ fn each_section_of_ptx_is_a_unit() {
 }
 
 #[test]
+fn units_that_share_a_section_are_told_apart() {
+    let section = "\0.version 9.4\0a\0\0.version 9.4\0b\0";
+    let file = cubin(&[(".nv_debug_ptx_txt.17", section)]);
+    let expected = ["\n.version 9.4\na\n\n", ".version 9.4\nb\n"];
+    assert_eq!(texts(&Image::from_bytes(&file)), expected);
+}
+
+#[test]
 fn a_fat_binary_falls_back_on_its_cubin() {
     for flags in [0, LZ4, ZSTD] {
         let cubin = binary_entry(CUBIN, 80, flags, linked_cubin());
