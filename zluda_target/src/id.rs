@@ -26,7 +26,7 @@ impl TargetId {
             signs.find_map(|sign| matches!(sign, "+" | "-").then_some(sign == "+"))
         };
         Some(Self {
-            target: Target::known().iter().find(|target| target.name == name)?,
+            target: Target::all().find(|target| target.name == name)?,
             sramecc: setting("sramecc"),
             xnack: setting("xnack"),
         })
@@ -77,11 +77,11 @@ mod tests {
 
     #[test]
     fn an_unknown_name_is_answered_with_the_supported_ones() {
-        for name in ["gfx110", "gfx803", "gfx906:xnack-", ""] {
+        for name in ["gfx110", "gfx803", "gfx902:xnack-", ""] {
             let message = Target::find(name).unwrap_err().to_string();
             let (refusal, offer) = message.split_once("supported:").unwrap();
             assert!(refusal.contains(&format!("`{name}`")), "{message}");
-            assert!(offer.contains("gfx1100") && !offer.contains("gfx906"));
+            assert!(offer.contains("gfx1100") && offer.contains("gfx906"));
         }
     }
 }

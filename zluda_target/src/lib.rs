@@ -28,6 +28,8 @@ pub struct Target {
     pub lds_bytes: u32,
     /// The most scratch memory that one lane can have.
     pub scratch_bytes: u32,
+    /// The rate of the counter that runs alike whatever the shaders' clock does.
+    pub real_time_megahertz: u32,
     /// Has instructions for the dot products of bytes and of nibbles.
     pub has_dot_products: bool,
     /// An instruction can read a transcendental one's result too early, unless the code waits.
@@ -50,6 +52,12 @@ pub enum Family {
     Rdna4,
 }
 
+impl Family {
+    pub fn is_rdna(self) -> bool {
+        matches!(self, Self::Rdna1 | Self::Rdna2 | Self::Rdna3 | Self::Rdna4)
+    }
+}
+
 /// What the workgroups that run side by side have to share: a WGP on RDNA, a CU on the others.
 #[derive(Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -65,28 +73,21 @@ pub struct Multiprocessor {
 }
 
 impl Target {
-    /// Those that we generate code for.
     pub fn all() -> impl Iterator<Item = &'static Target> {
-        Self::known().iter().filter(|target| target.is_supported())
+        table::TARGETS.iter()
     }
 
-    /// The whole table, supported or not.
-    pub fn known() -> &'static [Target] {
-        table::TARGETS
-    }
-
-    /// Looks up a supported processor, by its name or by its [`TargetId`].
+    /// Looks up a processor, by its name or by its [`TargetId`].
     ///
     /// The settings after the name select nothing: our code objects run under any of them.
     pub fn find(id: &str) -> Result<&'static Target, UnknownTarget> {
         let found = TargetId::parse(id).map(|id| id.target);
-        let supported = found.filter(|target| target.is_supported());
-        supported.ok_or_else(|| UnknownTarget(id.to_owned()))
+        found.ok_or_else(|| UnknownTarget(id.to_owned()))
     }
 
-    /// The compiler takes a warp to be a whole wave.
-    pub fn is_supported(&self) -> bool {
-        self.wave_size == 32
+    /// The step of the real-time counter.
+    pub fn nanoseconds_per_tick(&self) -> u32 {
+        1000 / self.real_time_megahertz
     }
 
     /// LLVM's subtarget features.

@@ -4,7 +4,7 @@ use crate::{Family, Multiprocessor, Target};
 
 #[rustfmt::skip]
 pub static TARGETS: &[Target] = &[
-    vega("gfx900", 0x2c).without_dot_products(),
+    vega("gfx900", 0x2c).without_dot_products().with_real_time(27),
     vega("gfx906", 0x2f),
     vega("gfx90c", 0x32).without_dot_products().integrated(),
 
@@ -49,6 +49,7 @@ const fn vega(name: &'static str, elf_machine: u8) -> Target {
         wave_size: 64,
         lds_bytes: 64 << 10,
         scratch_bytes: scratch(13, 1024, 64),
+        real_time_megahertz: 25,
         has_dot_products: true,
         has_transcendental_hazard: false,
         multiprocessor: Multiprocessor {
@@ -86,6 +87,7 @@ const fn cdna2(name: &'static str, elf_machine: u8) -> Target {
 const fn cdna3(name: &'static str, elf_machine: u8) -> Target {
     Target {
         family: Family::Cdna3,
+        real_time_megahertz: 100,
         has_transcendental_hazard: true,
         ..cdna2(name, elf_machine)
     }
@@ -95,6 +97,7 @@ const fn rdna1(name: &'static str, elf_machine: u8) -> Target {
     Target {
         family: Family::Rdna1,
         wave_size: 32,
+        real_time_megahertz: 100,
         scratch_bytes: scratch(13, 1024, 32),
         multiprocessor: Multiprocessor {
             simds: 4,
@@ -164,6 +167,11 @@ impl Target {
     const fn with_more_registers(mut self) -> Self {
         self.multiprocessor.vgprs_per_simd = 1536;
         self.multiprocessor.vgpr_granule = 24;
+        self
+    }
+
+    const fn with_real_time(mut self, megahertz: u32) -> Self {
+        self.real_time_megahertz = megahertz;
         self
     }
 

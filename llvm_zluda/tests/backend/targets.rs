@@ -25,7 +25,7 @@ fn assembly(target: &'static Target, ir: &str) -> String {
 #[test]
 fn the_number_in_the_elf_flags() {
     const FLAGS: usize = 48;
-    for target in Target::known() {
+    for target in Target::all() {
         let object = generate(target, &kernel("k", ""), Output::Object).unwrap();
         assert_eq!(object[FLAGS], target.elf_machine, "{}", target.name);
         // The fields of `xnack` and `sramecc` are 2 or 3 in code that needs them off or on.
@@ -38,7 +38,7 @@ fn the_waves_that_the_registers_allow() {
     let counts = [1_u32, 49, 65, 97, 121, 161, 200];
     let using = |count| format!(r#"call void asm sideeffect "", "~{{v{}}}"()"#, count - 1);
     let ir = counts.map(|count| kernel(&format!("k{count}"), &using(count)));
-    for target in Target::known() {
+    for target in Target::all() {
         let limits = &target.multiprocessor;
         let ours = counts.map(|count| {
             let waves = limits.vgprs_per_simd / count.next_multiple_of(limits.vgpr_granule);
@@ -54,7 +54,7 @@ fn the_waves_that_the_registers_allow() {
 
 #[test]
 fn the_limits_of_lds_and_scratch() {
-    for target in Target::known() {
+    for target in Target::all() {
         let (lds, scratch) = (target.lds_bytes, target.scratch_bytes);
         let ir = format!("@lds = addrspace(3) global [{} x i8] poison\n", lds + 1)
             + &kernel("k", "store volatile i8 0, ptr addrspace(3) @lds");
@@ -78,7 +78,7 @@ fn which_have_dot_products() {
         "k",
         r#"call void asm sideeffect "v_dot4_u32_u8 v0, v0, v0, v0", ""()"#,
     );
-    for target in Target::known() {
+    for target in Target::all() {
         let assembles = generate(target, &ir, Output::Object).is_ok();
         assert_eq!(assembles, target.has_dot_products, "{}", target.name);
     }
@@ -90,7 +90,7 @@ fn which_wait_for_the_transcendental_unit() {
         %r = call float @llvm.amdgcn.rcp.f32(float %x)
         %y = fadd float %r, %x
         store float %y, ptr addrspace(1) %p";
-    for target in Target::known() {
+    for target in Target::all() {
         let assembly = assembly(target, &kernel("k", body));
         let (_, rest) = assembly.split_once("v_rcp_f32").unwrap();
         let (between, _) = rest.split_once("v_add_f32").unwrap();

@@ -33,6 +33,12 @@ pub struct Architecture {
     pub has_fine_grained_atomics: bool,
     /// Both halves of a wave hold all of a matrix product's factors, instead of half of them each.
     pub repeats_matrix_factors: bool,
+    /// The rate of the real-time counter.
+    pub real_time_khz: u32,
+    /// The GPU is several dies, and a hardware register says which one a wave runs on.
+    pub has_dies: bool,
+    /// Matrix instructions take subnormal 16-bit floats for zeros, and give no subnormals.
+    pub flushes_matrix_halves: bool,
 }
 
 const CDNA2: Architecture = Architecture {
@@ -42,12 +48,17 @@ const CDNA2: Architecture = Architecture {
     counts_stores_as_loads: true,
     clears_high_halves: true,
     packed_workitem_ids: true,
+    real_time_khz: 25_000,
+    flushes_matrix_halves: true,
     ..RDNA1_AND_2
 };
 
 const CDNA3: Architecture = Architecture {
     architected_scratch: true,
     has_fine_grained_atomics: true,
+    real_time_khz: 100_000,
+    has_dies: true,
+    flushes_matrix_halves: false,
     ..CDNA2
 };
 
@@ -64,6 +75,9 @@ const RDNA1_AND_2: Architecture = Architecture {
     has_ieee_mode: true,
     has_fine_grained_atomics: false,
     repeats_matrix_factors: false,
+    real_time_khz: 100_000,
+    has_dies: false,
+    flushes_matrix_halves: false,
 };
 
 const RDNA3: Architecture = Architecture {

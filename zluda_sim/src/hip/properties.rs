@@ -17,8 +17,8 @@ pub fn of(profile: &Profile, device: &Device) -> hipDeviceProp_tR0600 {
         Processor::MAX_WORKGROUP_SIZE as i32,
     );
     hipDeviceProp_tR0600 {
-        name: text(&format!("Software GPU ({})", processor.name)),
-        gcnArchName: text(&processor.id.to_string()),
+        name: text(&format!("Software GPU ({})", processor.reported_name())),
+        gcnArchName: text(&processor.reported_id()),
         integrated: processor.is_integrated.into(),
         uuid: hipUUID {
             bytes: text(&format!("zluda-sim-{:06}", device.slot)),
@@ -70,7 +70,9 @@ pub fn of(profile: &Profile, device: &Device) -> hipDeviceProp_tR0600 {
 pub fn attribute(profile: &Profile, device: &Device, attribute: Attribute) -> Option<i32> {
     let all = of(profile, device);
     Some(match attribute {
-        Attribute::hipDeviceAttributeWallClockRate => clock::REAL_TIME_KHZ as i32,
+        Attribute::hipDeviceAttributeWallClockRate => {
+            device.processor.real_time_megahertz as i32 * 1000
+        }
         Attribute::hipDeviceAttributeVirtualMemoryManagementSupported => 1,
         Attribute::hipDeviceAttributeCanUseStreamWaitValue
         | Attribute::hipDeviceAttributeImageSupport => 0,

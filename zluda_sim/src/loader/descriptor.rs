@@ -96,7 +96,11 @@ impl Descriptor {
                 field(resource2, 13, 2) == 0 && resource2 >> 24 == 0,
                 "exceptions enabled",
             ),
-            (properties >> 16 == 0, "preloaded arguments"),
+            // As with firmware that preloads none, such a kernel starts with code that loads them.
+            (
+                properties >> 16 == 0 || architecture.has_accumulators,
+                "preloaded arguments",
+            ),
         ];
         for (holds, feature) in supported {
             require(

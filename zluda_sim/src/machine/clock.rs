@@ -2,7 +2,6 @@
 
 use std::{sync::LazyLock, time::Instant};
 
-pub const REAL_TIME_KHZ: u32 = 100_000;
 pub const SHADER_KHZ: u32 = 1_000_000;
 
 /// The count of a clock that runs at `kilohertz`.

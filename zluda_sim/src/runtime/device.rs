@@ -9,7 +9,7 @@ use std::{
 };
 
 use hip_sys::hipError_t;
-use llvm_zluda::{Disassembler, LoadError, Target, TargetId};
+use llvm_zluda::{Disassembler, LoadError, Target};
 use parking_lot::Mutex;
 
 use super::{Error, Result, Runtime, stream::Timeline};
@@ -39,8 +39,8 @@ impl Device {
     pub const MEMORY_BYTES: usize = 8 << 30;
 
     pub(super) fn new(ordinal: usize, slot: usize, name: &str) -> Result<Self> {
-        let Some(id) = TargetId::parse(name) else {
-            let known: Vec<_> = Target::known().iter().map(|target| target.name).collect();
+        let Some(processor) = Processor::named(name) else {
+            let known: Vec<_> = Target::all().map(|target| target.name).collect();
             let reason = format!(
                 "ZLUDA_SIM_DEVICES names `{name}`, but there is only {}",
                 known.join(", ")
@@ -51,7 +51,7 @@ impl Device {
             ordinal,
             slot,
             peers: Mutex::default(),
-            processor: Processor { id },
+            processor,
             disassembler: OnceLock::new(),
             stack_limit: AtomicU32::new(1024),
             allocated: AtomicUsize::new(0),

@@ -4,6 +4,7 @@
 
 #if RDNA == 0
 KERNEL load(GLOBAL u32 *out, GLOBAL const u32 *in) { out[THREAD] = in[THREAD]; }
+KERNEL store(GLOBAL u32 *out, u32 value) { *out = value + BLOCK; }
 KERNEL unallocated_accumulator() { asm volatile(".long 0xd3d940c8, 0x18000080"); } // v_accvgpr_write_b32 a200, 0
 
 // The compiler does not see accesses in inline assembly, so it adds no wait. `in` is 7 and 9.

@@ -61,6 +61,17 @@ faults! {
 }
 
 #[test]
+fn a_kernel_may_ask_for_its_arguments_in_registers() {
+    on("gfx942", &[], || {
+        let flags = ["-O2", "-mllvm", "-amdgpu-kernarg-preload-count=2"];
+        let module = Module::load(support::compile("tests/kernels/families.c", &flags));
+        let out = Word::mapped();
+        module.kernel("store").run(&[out.address, 7]);
+        assert_eq!(out.get(), 7);
+    });
+}
+
+#[test]
 fn rdna4_passes_what_is_just_enough() {
     on("gfx1201", &[], || {
         let module = Module::of("families");

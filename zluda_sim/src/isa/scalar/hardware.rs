@@ -20,7 +20,7 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Option<Decoded> {
         "sendmsg" => expect_message(decoder, "MSG_DEALLOC_VGPRS"),
         "sendmsg_rtn_b32" => ask_for_time(decoder, 1),
         "sendmsg_rtn_b64" => ask_for_time(decoder, 2),
-        "memrealtime" => read_clock(decoder, clock::REAL_TIME_KHZ, 2),
+        "memrealtime" => read_clock(decoder, decoder.block.architecture.real_time_khz, 2),
         "memtime" => read_clock(decoder, clock::SHADER_KHZ, 2),
         "set_gpr_idx_on" => start_indexing(decoder),
         "set_gpr_idx_off" => {
@@ -83,6 +83,7 @@ fn get_register(decoder: &mut Decoder) -> Decoded {
         "MODE" => |wave| wave.mode.0.into(),
         // The older register has the wave's number in 4 bits, and the multiprocessor's from bit 8 on.
         "HW_ID" => |wave| (wave.hardware_id & 0xf) | (wave.hardware_id >> 10 << 8),
+        "XCC_ID" if decoder.block.architecture.has_dies => |_| 0,
         "HW_ID1" => |wave| wave.hardware_id,
         "SHADER_CYCLES" => |wave| poll_clock(wave, clock::SHADER_KHZ) as u32 & 0xf_ffff,
         "SHADER_CYCLES_LO" => |wave| poll_clock(wave, clock::SHADER_KHZ) as u32,
@@ -143,7 +144,7 @@ fn expect_message(decoder: &mut Decoder, message: &str) -> Decoded {
 }
 
 fn ask_for_time(decoder: &mut Decoder, words: u16) -> Decoded {
-    read_clock(decoder, clock::REAL_TIME_KHZ, words)?;
+    read_clock(decoder, decoder.block.architecture.real_time_khz, words)?;
     expect_message(decoder, "MSG_RTN_GET_REALTIME")
 }
 

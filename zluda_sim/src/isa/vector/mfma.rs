@@ -20,6 +20,8 @@ struct Element {
     bits: usize,
     decode: fn(u64) -> f64,
     encode: fn(f64) -> u64,
+    /// The bits of a float's exponent, in place.
+    exponent: u64,
 }
 
 impl Element {
@@ -28,6 +30,7 @@ impl Element {
             bits,
             decode,
             encode: |value| value as i64 as u64,
+            exponent: 0,
         };
         Some(match name {
             "f64" => Self::float::<f64>(),
@@ -45,6 +48,15 @@ impl Element {
             bits: (1 + F::EXPONENT_BITS + F::FRACTION_BITS) as usize,
             decode: |bits| F::from_encoding(bits).widen(),
             encode: |value| F::nearest(value).encoding(),
+            exponent: ((1 << F::EXPONENT_BITS) - 1) << F::FRACTION_BITS,
+        }
+    }
+
+    /// Zero in place of a subnormal.
+    fn flushed(self, value: f64) -> f64 {
+        match (self.encode)(value) & self.exponent {
+            0 => 0.0_f64.copysign(value),
+            _ => value,
         }
     }
 
@@ -146,17 +158,27 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
         _ => return Err(decoder.refuse_operand()),
     };
 
+    let flushes = factors.bits == 16 && decoder.block.architecture.flushes_matrix_halves;
+    let flush = move |of: Element, lanes: [f64; MOST_LANES]| match flushes {
+        true => lanes.map(|value| of.flushed(value)),
+        false => lanes,
+    };
+
     decoder.block.check_reads();
     decoder.push(Step::new(move |wave, _| {
         if wave.whole_mask(Sreg::EXEC) != u64::MAX {
             return Err(Fault::BadMatrix("not all lanes are active").into());
         }
-        let [a, b] = [a, b].map(|first| factors.read(wave, first, run));
+        let [a, b] = [a, b].map(|first| {
+            let elements = factors.read(wave, first, run).into_iter();
+            Vec::from_iter(elements.map(|lanes| flush(factors, lanes)))
+        });
         let addends = match addends {
             Addends::Registers(first) => sums.read(wave, first, count),
             Addends::Constant(constant) => vec![[constant; MOST_LANES]; count],
         };
         for (index, addends) in addends.into_iter().enumerate() {
+            let addends = flush(sums, addends);
             let results = std::array::from_fn(|lane| {
                 let (row, column) = (product.row(index, lane / side), lane % side);
                 (0..depth).fold(addends[lane], |sum, k| {
@@ -164,7 +186,7 @@ pub fn translate(name: &str, decoder: &mut Decoder) -> Decoded {
                     a[item][group + row].mul_add(b[item][group + column], sum)
                 })
             });
-            sums.write(wave, destination, index, results);
+            sums.write(wave, destination, index, flush(sums, results));
         }
         Ok(())
     }));

@@ -77,7 +77,17 @@ VERSUS(matrix_large, f32, u64, MFMA(f32_32x32x8bf16_1k, FACTORS(__bf16, 4, 32, V
        PRODUCT(32, 8, c % 16 / 4 * 8 + LANE / 32 * 4 + c % 4) + 2)
 VERSUS(matrix_double, f64, u64, MFMA(f64_16x16x4f64, FACTORS(f64, 1, 16, f64), ADDENDS(f64))[c % 4],
        PRODUCT(16, 4, c % 4 * 4 + LANE / 16) + (i64)(c % 4) + LANE)
-#if PROCESSOR == 0x90a
+// CDNA 2 takes subnormal halves for zeros.
+VERSUS(matrix_tiny, f32, u64, MFMA(f32_16x16x16f16, (VECTOR(f16, 4))0x1p-20f16, (VECTOR(f16, 4))(f16)(LANE % 16), (VECTOR(f32, 4))0)[c % 4],
+       PROCESSOR == 0x90a ? 0 : 0x1p-16f * (LANE % 16))
+#if PROCESSOR == 0x942
+// A line has 16 nibbles, so the second half of k is the first again.
+#define TWICE(element) ({ VECTOR(i8, 8) v; for (u32 k = 0; k < 8; k++) v[k] = element; BITS(i64, v); })
+VERSUS(matrix_more_bytes, i32, u64,
+       MFMA(i32_16x16x32_i8, TWICE(SIGNED_NIBBLE(LINE(0, LANE % 16), LANE / 16 % 2 * 8 + k)),
+            TWICE(NIBBLE(LINE(1, LANE % 16), LANE / 16 % 2 * 8 + k) * (1 + LANE / 32)), ADDENDS(i32))[c % 4],
+       3 * PRODUCT(16, 16, LANE / 16 * 4 + c % 4) + (i64)(c % 4) + LANE)
+#else
 VERSUS(matrix_bytes, i32, u64, MFMA(i32_16x16x16i8, FACTORS(i8, 4, 16, i32), ADDENDS(i32))[c % 4],
        PRODUCT(16, 16, LANE / 16 * 4 + c % 4) + (i64)(c % 4) + LANE)
 #endif
