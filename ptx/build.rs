@@ -1,4 +1,5 @@
-//! Compiles each file of the device library to bitcode, with the clang of the LLVM that we link.
+//! Compiles each file of the device library to bitcode for each width of a wave, with the clang of
+//! the LLVM that we link.
 
 use std::{
     env,
@@ -33,6 +34,8 @@ const FLAGS: &[&str] = &[
     "-c",
 ];
 
+const WAVES: [(u32, &str); 2] = [(32, "-mno-wavefrontsize64"), (64, "-mwavefrontsize64")];
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={SOURCES}");
     println!("cargo::rerun-if-env-changed={OTHER_CLANG}");
@@ -48,12 +51,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     sources.sort();
 
     let mut table = String::new();
-    for source in sources {
+    for (source, (lanes, flag)) in sources.iter().flat_map(|it| WAVES.map(|wave| (it, wave))) {
         let name = source.file_stem().unwrap_or_default();
-        let bitcode = out.join(name).with_extension("bc");
+        let bitcode = out.join(name).with_extension(format!("{lanes}.bc"));
         let status = Command::new(&clang)
             .args(FLAGS)
-            .arg(&source)
+            .args([flag, &format!("-DLANES={lanes}")])
+            .arg(source)
             .arg("-o")
             .arg(&bitcode)
             .status();
@@ -61,7 +65,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         if !status.success() {
             return Err(format!("{} does not compile", source.display()).into());
         }
-        writeln!(table, "({name:?}, include_bytes!({bitcode:?})),")?;
+        writeln!(table, "({name:?}, {lanes}, include_bytes!({bitcode:?})),")?;
     }
     Ok(fs::write(
         out.join("device_library.rs"),

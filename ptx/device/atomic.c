@@ -38,7 +38,7 @@ static u64 sum64(u64 a, u64 b, bool) {
         }                                                                                         \
         for (bool done = false; !ballot(done);) {                                                 \
             Bits total = read_leader(seen);                                                       \
-            for (u32 left = active_lanes(); left; left &= left - 1) {                             \
+            for (Lanes left = active_lanes(); left; left &= left - 1) {                           \
                 old = own_lane() == lowest_lane(left) ? total : old;                              \
                 total = sum(total, read_lane(term, lowest_lane(left)), global);                   \
             }                                                                                     \

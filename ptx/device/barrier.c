@@ -1,5 +1,6 @@
 // Barriers that the hardware lacks: those for some of a block's warps, and those that a warp can
 // arrive at without waiting. All active lanes call these together, and the caller adds the fences.
+// A wave has one warp here: `choose_warp_layout` sees to that.
 #include "lanes.h"
 #include "runtime.h"
 
@@ -45,7 +46,7 @@ static bool replace(State *state, u32 number, Barrier old, Barrier new) {
 // A count of 0 stands for all threads that have not ended.
 static bool is_complete(State *state, Barrier barrier, u32 threads) {
     if (threads)
-        return (u32)__builtin_popcount(barrier.arrived) * LANES >= threads;
+        return (u32)__builtin_popcount(barrier.arrived) * WARP_LANES >= threads;
     return (barrier.arrived | read_leader(LOAD(&state->gone, RELAXED, WRKGRP))) == ~0u;
 }
 
@@ -58,7 +59,7 @@ void begin(State *state, u32 warp, u32 threads) {
 #pragma nounroll
         for (u32 number = own_lane(); number < BARRIERS; number += threads)
             state->barriers[number] = 0;
-        state->gone = ~1u << (threads - 1) / LANES;
+        state->gone = ~1u << (threads - 1) / WARP_LANES;
     }
 }
 
@@ -70,7 +71,7 @@ void leave(State *state, u32 warp) {
 
 void arrive(State *state, u32 warp, u32 number, u32 threads, u32 vote) EXPORT(barrier, arrive);
 void arrive(State *state, u32 warp, u32 number, u32 threads, u32 vote) {
-    u32 votes = __builtin_popcount(ballot(vote));
+    u32 votes = __builtin_popcountg(ballot(vote));
     number = slot(number);
     Barrier old, new;
     do {

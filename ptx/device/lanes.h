@@ -1,18 +1,31 @@
-// The lanes of a warp, which is one wave of 32.
+// The lanes of a wave, which has `LANES` of them. The library is compiled once for each width.
 //
 // A loop over lanes must branch on uniform values only. LLVM is free to let lanes that have parted
 // run on apart.
 #pragma once
 #include "device.h"
 
-#define LANES 32
-#define ALL_LANES (~0u)
+#define WARP_LANES 32
+#define WHOLE_WARP (~0u)
 
-static inline u32 own_lane(void) { return __builtin_amdgcn_mbcnt_lo(ALL_LANES, 0); }
-static inline u32 ballot(bool vote) { return __builtin_amdgcn_ballot_w32(vote); }
-static inline u32 active_lanes(void) { return ballot(true); }
-static inline u32 lowest_lane(u32 lanes) { return __builtin_ctz(lanes); }
+#if LANES == 32
+typedef u32 Lanes;
+static inline u32 own_lane(void) { return __builtin_amdgcn_mbcnt_lo(~0u, 0); }
+static inline Lanes ballot(bool vote) { return __builtin_amdgcn_ballot_w32(vote); }
+#else
+typedef u64 Lanes;
+static inline u32 own_lane(void) {
+    return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
+}
+static inline Lanes ballot(bool vote) { return __builtin_amdgcn_ballot_w64(vote); }
+#endif
+
+static inline Lanes active_lanes(void) { return ballot(true); }
+static inline u32 lowest_lane(Lanes lanes) { return __builtin_ctzg(lanes); }
 static inline bool is_leader(void) { return own_lane() == lowest_lane(active_lanes()); }
+
+// The first lane of the own warp.
+static inline u32 warp_start(void) { return own_lane() & (LANES - WARP_LANES); }
 
 // `lane` must be the same in all lanes.
 static inline u32 read_lane(u32 value, u32 lane) { return __builtin_amdgcn_readlane(value, lane); }

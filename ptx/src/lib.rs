@@ -12,6 +12,7 @@
 pub mod emit;
 mod error;
 pub mod ir;
+mod lockstep;
 mod lower;
 pub mod passes;
 pub mod runtime;

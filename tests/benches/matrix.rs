@@ -1,5 +1,5 @@
 //! What matrix instructions cost: the processor time to compile a kernel that has 256 of them, and
-//! the wave-instructions that the software GPU executes for each.
+//! the wave-instructions that the software GPU executes for each in one warp of two.
 
 use std::error::Error;
 
@@ -8,6 +8,8 @@ use libloading::{Library, library_filename};
 use zluda_tests::{Context, Shape, library_path};
 
 const COUNT: usize = 256;
+/// Enough to fill a wave of 64 lanes.
+const WARPS: u32 = 2;
 const RUNS: usize = 3;
 
 /// Each with its operands. A letter stands for a fragment of that many registers.
@@ -126,7 +128,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let data = context.upload(&[0_u32; 112 * 32])?;
     let shape = Shape {
         shared_bytes: 8192,
-        ..Shape::linear(1, 32)
+        ..Shape::linear(1, 32 * WARPS)
     };
 
     println!("{:54}{:>12}{:>14}", "", "compile, s", "instructions");
@@ -141,7 +143,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             context.synchronize()?;
             *executed = counters().wave_instructions - before;
         }
-        let each = (executed[1] - executed[0]) / COUNT as u64;
+        let each = (executed[1] - executed[0]) / COUNT as u64 / u64::from(WARPS);
         println!("{opcode:54}{best:12.2}{each:14}");
     }
     Ok(())

@@ -28,6 +28,7 @@ pub(crate) struct Needs {
     /// The fields of [`Services`], in order.
     services: Option<[bool; 3]>,
     grid_workspace: bool,
+    lanes_per_thread: u32,
 }
 
 impl Needs {
@@ -50,6 +51,7 @@ impl Needs {
                  }| [assertions, output, heap],
             ),
             grid_workspace: kernels.any(|kernel| kernel.takes_grid_workspace),
+            lanes_per_thread: unit.warps.lanes_per_thread(),
         }
     }
 }
@@ -86,6 +88,17 @@ impl CompiledKernel {
 
     pub fn resources(&self) -> &KernelResources {
         &self.resources
+    }
+
+    /// How many times as wide as the block its workgroup must be: 2 if each warp needs a wave of 64
+    /// lanes to itself, and otherwise 1.
+    pub fn lanes_per_thread(&self) -> u32 {
+        self.needs.lanes_per_thread
+    }
+
+    /// The largest block that the code is good for.
+    pub fn max_threads(&self) -> u32 {
+        self.resources.max_threads / self.lanes_per_thread()
     }
 
     /// What the kernel uses of a [`runtime::Block`], if it needs one.

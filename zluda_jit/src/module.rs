@@ -155,7 +155,8 @@ impl Module {
 
     fn build(&self, kernel: &Kernel, target: &'static Target) -> Result<CompiledKernel, Error> {
         log::debug!("compiling the kernel {}", kernel.name);
-        let (unit, variables) = self.prepare(&[kernel.id], &Pipeline::new(LEVEL))?;
+        let (unit, variables) =
+            self.prepare(&[kernel.id], &Pipeline::new(LEVEL).for_target(target))?;
         let needs = Needs::of(&unit, variables);
         let object = self.generate(unit, Storage::Driver, target, LEVEL, Output::Object)?;
         CompiledKernel::new(&kernel.name, object, needs)

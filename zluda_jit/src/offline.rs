@@ -53,7 +53,7 @@ impl Module {
         } = *request;
         let kernels = kernels.iter().map(|&index| Ok(self.kernel(index)?.id));
         let kernels = kernels.collect::<Result<Vec<_>, Error>>()?;
-        let mut pipeline = Pipeline::new(level);
+        let mut pipeline = Pipeline::new(level).for_target(target);
         if let Emit::Ir { after: Some(name) } = emit {
             let unknown = || Error::compiler(format!("no pass named `{name}` runs at this level"));
             pipeline = pipeline.through(name).ok_or_else(unknown)?;

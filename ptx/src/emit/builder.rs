@@ -17,7 +17,7 @@ use llvm_zluda::Target;
 use super::value::Value;
 use crate::{
     Error, Result,
-    ir::{Space, Subnormals, Type},
+    ir::{Space, Subnormals, Type, WarpLayout},
 };
 
 /// A misuse of LLVM. The verifier has passed the IR, so each is a fault of the emitter's.
@@ -51,6 +51,7 @@ pub struct Builder<'b> {
     pub raw: &'b inkwell::builder::Builder<'b>,
     pub target: &'static Target,
     pub f32_subnormals: Subnormals,
+    pub warps: WarpLayout,
     /// The first fault. Nothing is built after it.
     fault: OnceCell<String>,
 }
@@ -61,7 +62,7 @@ impl<'b> Builder<'b> {
         context: &Context,
         module: &Module,
         target: &'static Target,
-        f32_subnormals: Subnormals,
+        source: &crate::ir::Module,
         build: impl for<'x> FnOnce(&'x Builder<'x>) -> Result<()>,
     ) -> Result<()> {
         let raw = context.create_builder();
@@ -72,7 +73,8 @@ impl<'b> Builder<'b> {
             module: ManuallyDrop::new(unsafe { Module::new(module.as_mut_ptr()) }),
             raw: &raw,
             target,
-            f32_subnormals,
+            f32_subnormals: source.f32_subnormals,
+            warps: source.warps,
             fault: OnceCell::new(),
         };
         build(&builder)?;

@@ -25,9 +25,6 @@ use crate::{
     },
 };
 
-/// CUDA's limit on the threads of a block, and AMD's.
-const MAX_THREADS: u32 = 1024;
-
 pub(super) fn declare<'b>(
     builder: &'b Builder<'b>,
     function: &Function,
@@ -71,14 +68,10 @@ fn declare_kernel<'b>(builder: &Builder<'b>, name: &str, kernel: &Kernel) -> Fun
         );
     }
 
-    let required = kernel
-        .required_block
-        .map(|sides| sides.into_iter().fold(1, u32::saturating_mul));
-    let most = required
-        .or(kernel.max_threads)
-        .unwrap_or(MAX_THREADS)
-        .clamp(1, MAX_THREADS);
-    let sizes = format!("{},{most}", if required.is_some() { most } else { 1 });
+    let threads = kernel.thread_limit().min(builder.warps.max_threads());
+    let most = threads * builder.warps.lanes_per_thread();
+    let least = kernel.required_block.map_or(1, |_| most);
+    let sizes = format!("{least},{most}");
     let sizes = context.create_string_attribute("amdgpu-flat-work-group-size", &sizes);
     declared.add_attribute(AttributeLoc::Function, sizes);
     declared
@@ -141,6 +134,9 @@ pub(super) fn define<'b>(
     for (register, &argument) in params.zip(&emitter.arguments) {
         emitter.registers.write(register, argument);
     }
+    if function.kernel.is_some() {
+        emitter.dismiss_idle_lanes(declared)?;
+    }
     for (id, block) in body.blocks.iter() {
         builder.raw.position_at_end(emitter.blocks[id.index()]);
         for instruction in &block.instructions {
@@ -173,6 +169,20 @@ struct BodyEmitter<'m, 'b> {
 }
 
 impl<'b> BodyEmitter<'_, 'b> {
+    /// Ends the lanes that have no thread, before the kernel's first instruction.
+    fn dismiss_idle_lanes(&mut self, kernel: FunctionValue<'b>) -> Result<(), Fault> {
+        let Some(has_thread) = ops::lanes::has_thread(self.builder) else {
+            return Ok(());
+        };
+        let Builder { context, raw, .. } = self.builder;
+        let [start, end] = [(); 2].map(|()| context.append_basic_block(kernel, ""));
+        raw.build_conditional_branch(has_thread.int()?, start, end)?;
+        raw.position_at_end(end);
+        raw.build_return(None)?;
+        self.blocks[Body::ENTRY.index()] = start;
+        Ok(())
+    }
+
     fn instruction(&mut self, instruction: &Instruction) -> Result<(), Fault> {
         if instruction.flush.is_some() {
             return Err(Fault::Missing("implicit flush"));

@@ -6,6 +6,7 @@ use inkwell::{
     GlobalVisibility, context::Context, memory_buffer::MemoryBuffer, module::Module as LlvmModule,
     types::BasicTypeEnum, values::BasicValueEnum,
 };
+use llvm_zluda::Target;
 
 use super::{
     builder::{Builder, Fault},
@@ -18,12 +19,13 @@ use crate::{
     runtime,
 };
 
-/// The name and the bitcode of each file.
-const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/device_library.rs"));
+/// The name of each file, the lanes of a wave, and the bitcode for those.
+const FILES: &[(&str, u32, &[u8])] = include!(concat!(env!("OUT_DIR"), "/device_library.rs"));
 
 /// Links in the files that `module` calls.
 pub(super) fn link<'ctx>(
     module: &Module,
+    target: &Target,
     context: &'ctx Context,
     output: &LlvmModule<'ctx>,
 ) -> Result<()> {
@@ -32,7 +34,10 @@ pub(super) fn link<'ctx>(
         .filter_map(|instruction| library_file(&instruction.op))
         .collect();
 
-    for (name, bitcode) in FILES.iter().filter(|(name, _)| needed.contains(name)) {
+    let files = FILES
+        .iter()
+        .filter(|(name, lanes, _)| *lanes == target.wave_size && needed.contains(name));
+    for (name, _, bitcode) in files {
         let buffer = MemoryBuffer::create_from_memory_range(bitcode, name);
         let linked = LlvmModule::parse_bitcode_from_buffer(&buffer, context)
             .and_then(|file| output.link_in_module(file));

@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 
 use self::{builder::Builder, value::Value};
 use crate::{
-    Result,
+    Error, Result,
     ir::{FunctionId, Module, Subnormals, VariableId},
     runtime::Services,
 };
@@ -34,8 +34,12 @@ pub fn emit<'ctx>(
     context: &'ctx Context,
     output: &inkwell::module::Module<'ctx>,
 ) -> Result<()> {
-    library::link(module, context, output)?;
-    Builder::with(context, output, target, module.f32_subnormals, |builder| {
+    if module.warps.wave_lanes() != target.wave_size {
+        let fault = format!("the passes did not run for {}", target.name);
+        return Err(Error::Internal(fault));
+    }
+    library::link(module, target, context, output)?;
+    Builder::with(context, output, target, module, |builder| {
         // Functions come first, so that no variable can take a kernel's name.
         let functions = module.functions.iter();
         let functions = functions

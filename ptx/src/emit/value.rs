@@ -12,7 +12,10 @@ use inkwell::{
     },
 };
 
-use super::builder::{Builder, Fault};
+use super::{
+    builder::{Builder, Fault},
+    ops::Values,
+};
 use crate::ir::Type;
 
 #[derive(Clone, Copy)]
@@ -192,6 +195,35 @@ impl<'b> Value<'b> {
         let (raw, otherwise) = (self.builder.raw, then.peer(otherwise));
         self.builder
             .value(|| Ok(raw.build_select(self.int()?, then.raw, otherwise.raw, "")?))
+    }
+
+    /// As [`Self::select`], but only the chosen arm runs.
+    pub fn branch(
+        self,
+        then: impl FnOnce() -> Values<'b>,
+        otherwise: impl FnOnce() -> Values<'b>,
+    ) -> Values<'b> {
+        let Builder { context, raw, .. } = self.builder;
+        let joined = self.builder.run(|| {
+            let current = || raw.get_insert_block().ok_or(Fault::Missing("block"));
+            let function = current()?.get_parent().ok_or(Fault::Missing("function"))?;
+            let [first, second, join] = [(); 3].map(|()| context.append_basic_block(function, ""));
+            raw.build_conditional_branch(self.int()?, first, second)?;
+            raw.position_at_end(first);
+            let (firsts, first) = (then(), current()?);
+            raw.build_unconditional_branch(join)?;
+            raw.position_at_end(second);
+            let (seconds, second) = (otherwise(), current()?);
+            raw.build_unconditional_branch(join)?;
+            raw.position_at_end(join);
+            let merge = |(x, y): (Self, Self)| {
+                let phi = raw.build_phi(x.ty(), "")?;
+                phi.add_incoming(&[(&x.raw, first), (&y.raw, second)]);
+                Ok(self.builder.wrap(phi.as_basic_value()))
+            };
+            firsts.into_iter().zip(seconds).map(merge).collect()
+        });
+        joined.unwrap_or_default()
     }
 
     /// Calls an intrinsic that is overloaded on the type of its first argument, which is `self`.

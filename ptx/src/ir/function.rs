@@ -3,7 +3,7 @@
 use ptx_parser::Span;
 use smallvec::SmallVec;
 
-use super::{Arena, Id, Layout, Op, Type, VariableId};
+use super::{Arena, Id, Layout, MAX_THREADS, Op, Type, VariableId};
 
 pub type FunctionId = Id<Function>;
 pub type BlockId = Id<Block>;
@@ -50,6 +50,19 @@ pub struct Kernel {
     pub required_block: Option<[u32; 3]>,
     /// Whether the last parameter is ours, for the workspace of a cooperative launch.
     pub takes_grid_workspace: bool,
+}
+
+impl Kernel {
+    pub fn required_threads(&self) -> Option<u32> {
+        let sides = self.required_block?;
+        Some(sides.into_iter().fold(1, u32::saturating_mul))
+    }
+
+    /// The most threads that the PTX allows a block.
+    pub fn thread_limit(&self) -> u32 {
+        let declared = self.required_threads().or(self.max_threads);
+        declared.unwrap_or(MAX_THREADS).clamp(1, MAX_THREADS)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

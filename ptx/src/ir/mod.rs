@@ -26,6 +26,7 @@ mod reach;
 mod types;
 mod unit;
 mod verify;
+mod warp_layout;
 
 pub use arena::{Arena, Id, SharedArena};
 pub(crate) use builder::Builder;
@@ -37,3 +38,4 @@ pub use types::*;
 pub(crate) use unit::Reference;
 pub use unit::{Item, LinkSymbol, Linkage, Unit};
 pub use verify::verify;
+pub use warp_layout::{MAX_THREADS, WARP_LANES, WarpLayout};

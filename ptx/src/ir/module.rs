@@ -2,7 +2,9 @@
 
 use ptx_parser::{Diagnostic, Span};
 
-use super::{Body, Function, FunctionId, Id, Instruction, Layout, SharedArena, Space, Subnormals};
+use super::{
+    Body, Function, FunctionId, Id, Instruction, Layout, SharedArena, Space, Subnormals, WarpLayout,
+};
 use crate::texture::Usage;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +15,8 @@ pub struct Module {
     pub identity: u64,
     /// What the hardware does with f32 subnormals while this module's kernels run.
     pub f32_subnormals: Subnormals,
+    /// The [`Pipeline`](crate::passes::Pipeline) chooses this for its GPU.
+    pub warps: WarpLayout,
     pub variables: SharedArena<Variable>,
     pub functions: SharedArena<Function>,
     /// The translation units, until they are linked.

@@ -4,13 +4,16 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{
     Access, Atomic, Body, Conversion, Definition, Function, Instruction, LibraryCall, Module, Op,
-    Operand, Param, Register, Strength, Subnormals, Symbol, Terminator, Variable,
+    Operand, Param, Register, Strength, Subnormals, Symbol, Terminator, Variable, WarpLayout,
 };
 
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.f32_subnormals == Subnormals::Flushed {
             writeln!(f, "mode ftz.f32")?;
+        }
+        if self.warps != WarpLayout::Whole {
+            writeln!(f, "warps {}", self.warps)?;
         }
         for (id, variable) in self.variables.iter() {
             writeln!(f, "{} = {variable}", Symbol::Variable(id))?;

@@ -93,8 +93,9 @@ fn reserved(builder: &mut Builder, offset: u64) -> Register {
 }
 
 fn time(builder: &mut Builder) -> Register {
-    let now = Op::library("time", "nanoseconds", Signature::new(&[U64], &[]));
-    builder.values(now, [])[0]
+    let tick = builder.value(Op::Special(SpecialRegister::NanosecondsPerTick), []);
+    let now = Op::library("time", "nanoseconds", Signature::new(&[U64], &[U32]));
+    builder.values(now, [tick])[0]
 }
 
 fn half_of_time(builder: &mut Builder, half: usize) -> Register {

@@ -3,8 +3,9 @@
 use crate::{
     Result,
     ir::{
-        Access, Body, Function, Module, Op, Operand, Param, Prototype, Signature, Space, Symbol,
-        Terminator,
+        Access, Axis, Body, Function, Module, Op, Operand, Param, Prototype, Signature, Space,
+        SpecialRegister::{self, Tid},
+        Symbol, Terminator,
         Type::{self, U32, U64},
     },
 };
@@ -15,6 +16,8 @@ struct SystemCall {
     name: &'static str,
     returns: &'static [Type],
     params: &'static [Type],
+    /// What the implementation takes after the parameters.
+    registers: &'static [SpecialRegister],
     /// The file and the function in the device library.
     implementation: (&'static str, &'static str),
     then: Terminator,
@@ -25,6 +28,7 @@ const SYSTEM_CALLS: &[SystemCall] = &[
         name: "vprintf",
         returns: &[U32],
         params: &[TEXT, TEXT],
+        registers: &[],
         implementation: ("printf", "print"),
         then: Terminator::Return,
     },
@@ -32,6 +36,7 @@ const SYSTEM_CALLS: &[SystemCall] = &[
         name: "__assertfail",
         returns: &[],
         params: &[TEXT, TEXT, U32, TEXT, U64],
+        registers: &[Tid(Axis::X), Tid(Axis::Y), Tid(Axis::Z)],
         implementation: ("assert", "fail"),
         then: Terminator::Exit,
     },
@@ -39,6 +44,7 @@ const SYSTEM_CALLS: &[SystemCall] = &[
         name: "malloc",
         returns: &[U64],
         params: &[U64],
+        registers: &[],
         implementation: ("heap", "allocate"),
         then: Terminator::Return,
     },
@@ -46,6 +52,7 @@ const SYSTEM_CALLS: &[SystemCall] = &[
         name: "__cuda_syscall_aligned_malloc",
         returns: &[U64],
         params: &[U64, U64],
+        registers: &[],
         implementation: ("heap", "allocate_aligned"),
         then: Terminator::Return,
     },
@@ -53,6 +60,7 @@ const SYSTEM_CALLS: &[SystemCall] = &[
         name: "free",
         returns: &[],
         params: &[U64],
+        registers: &[],
         implementation: ("heap", "release"),
         then: Terminator::Return,
     },
@@ -60,6 +68,7 @@ const SYSTEM_CALLS: &[SystemCall] = &[
         name: "cudaGraphSetConditional",
         returns: &[],
         params: &[U64, U32],
+        registers: &[],
         implementation: ("graph", "set_conditional"),
         then: Terminator::Return,
     },
@@ -101,11 +110,15 @@ impl SystemCall {
         let mut builder = body.builder(Body::ENTRY, function.span);
         let access = |ty| Access::weak(Space::Local, if ty == TEXT { U64 } else { ty });
         let arguments = params.into_iter().zip(self.params);
-        let arguments: Vec<_> = arguments
+        let mut arguments: Vec<_> = arguments
             .map(|(param, &ty)| builder.value(Op::Load(access(ty)), [param]))
             .collect();
         let (file, name) = self.implementation;
-        let signature = Signature::new(self.returns, self.params);
+        let mut signature = Signature::new(self.returns, self.params);
+        for &register in self.registers {
+            arguments.push(builder.value(Op::Special(register), []));
+            signature.operands.push(U32);
+        }
         let results = builder.values(Op::library(file, name, signature), arguments);
         for ((slot, result), &ty) in returns.into_iter().zip(results).zip(self.returns) {
             builder.push(Op::Store(access(ty)), [], [slot, result.into()]);

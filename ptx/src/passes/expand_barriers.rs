@@ -11,8 +11,8 @@ use crate::{
     Result,
     ir::{
         Access, Atomic, Axis, BarrierAction, Block, Body, Builder, Definition, Initializer,
-        Instruction, IntegerOp, Layout, Module, NamedBarrier, Op, Operand, Order, Product, Scope,
-        SharedArena, Signature, Space, SpecialRegister, Symbol, Terminator,
+        Instruction, IntegerOp, Layout, Module, Op, Operand, Order, Product, Scope, SharedArena,
+        Signature, Space, SpecialRegister, Symbol, Terminator,
         Type::{self, U32},
         Variable,
     },
@@ -27,7 +27,6 @@ pub fn run(module: &mut Module) -> Result<()> {
     if !module.instructions().any(|it| action(it).is_some()) {
         return Ok(());
     }
-    simplify(module);
     let in_software = numbers_in_software(module);
 
     let may_fault = module.instructions().any(|it| runtime::may_fault(&it.op));
@@ -61,7 +60,7 @@ pub fn run(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-fn action(instruction: &Instruction) -> Option<BarrierAction> {
+pub(super) fn action(instruction: &Instruction) -> Option<BarrierAction> {
     match instruction.op {
         Op::NamedBarrier(barrier) => Some(barrier.action),
         _ => None,
@@ -92,39 +91,6 @@ fn possible_numbers(barrier: &Instruction) -> u32 {
     match barrier.operands[0] {
         Operand::Immediate(number) => 1 << (number & 31),
         _ => 0xffff,
-    }
-}
-
-/// Finds the barriers that only look partial: those whose count is the whole block, and an arrival
-/// at the cluster's that the wait follows at once.
-fn simplify(module: &mut Module) {
-    let whole = module
-        .block_shape()
-        .map(|sides| sides.into_iter().fold(1, u32::saturating_mul));
-    let whole = whole.map(|size| Operand::Immediate(size.into()));
-
-    for body in module.bodies_mut() {
-        body.rewrite(|builder, mut barrier| {
-            let waits = matches!(
-                action(&barrier),
-                Some(BarrierAction::Sync | BarrierAction::Count)
-            );
-            if waits && Some(barrier.operands[1]) == whole {
-                barrier.operands[1] = ZERO;
-            }
-            if let Op::NamedBarrier(NamedBarrier {
-                action: own @ BarrierAction::Wait,
-                ..
-            }) = &mut barrier.op
-                && let Some(last) = builder.instructions.last()
-                && action(last) == Some(BarrierAction::Arrive)
-                && last.operands == barrier.operands
-            {
-                *own = BarrierAction::Sync;
-                builder.instructions.pop();
-            }
-            builder.instructions.push(barrier);
-        });
     }
 }
 

@@ -4,6 +4,7 @@
 //! own name. Optimisation is left to LLVM, except where LLVM could not find out what we know.
 
 mod choose_float_mode;
+mod choose_warp_layout;
 mod define_system_calls;
 mod ensure_progress;
 mod expand_barriers;
@@ -22,15 +23,16 @@ mod remove_dead_blocks;
 mod remove_dead_code;
 pub(crate) mod remove_unreachable;
 pub(crate) mod resolve_function_pointers;
+mod simplify_barriers;
 mod size_variadic_params;
 
 pub use define_system_calls::is_system_call;
 
-use llvm_zluda::OptLevel;
+use llvm_zluda::{OptLevel, Target};
 
 use crate::{
     Error, Result,
-    ir::{Module, verify},
+    ir::{Module, WarpLayout, verify},
 };
 
 #[derive(Debug)]
@@ -82,6 +84,8 @@ pub const REGISTRY: &[Pass] = registry![
     Required pass_params_in_registers,
     Required pass_stack_pointer,
     Required propagate_exits,
+    Required simplify_barriers,
+    Required choose_warp_layout,
     Required ensure_progress,
     Required expand_barriers,
     Optimisation recover_pointers,
@@ -90,29 +94,42 @@ pub const REGISTRY: &[Pass] = registry![
 
 /// The passes to run, in order.
 #[derive(Debug)]
-pub struct Pipeline(Vec<&'static Pass>);
+pub struct Pipeline {
+    passes: Vec<&'static Pass>,
+    warps: WarpLayout,
+}
 
 impl Pipeline {
+    /// For a GPU with waves of 32 lanes.
     pub fn new(level: OptLevel) -> Self {
         let wanted = |pass: &&Pass| pass.kind == Kind::Required || level != OptLevel::None;
-        Self(REGISTRY.iter().filter(wanted).collect())
+        Self {
+            passes: REGISTRY.iter().filter(wanted).collect(),
+            warps: WarpLayout::Whole,
+        }
+    }
+
+    pub fn for_target(mut self, target: &Target) -> Self {
+        self.warps = WarpLayout::densest(target.wave_size);
+        self
     }
 
     /// The part that ends with the pass of this name, if there is one.
     pub fn through(mut self, name: &str) -> Option<Self> {
-        let last = self.0.iter().position(|pass| pass.name == name)?;
-        self.0.truncate(last + 1);
+        let last = self.passes.iter().position(|pass| pass.name == name)?;
+        self.passes.truncate(last + 1);
         Some(self)
     }
 
     pub fn passes(&self) -> &[&'static Pass] {
-        &self.0
+        &self.passes
     }
 
     /// Debug builds verify the module before each pass. All builds verify the result.
     pub fn run(&self, module: &mut Module) -> Result<()> {
+        module.warps = self.warps;
         let mut previous = "lowering";
-        for pass in &self.0 {
+        for pass in &self.passes {
             if cfg!(debug_assertions) {
                 verify_after(previous, module)?;
             }

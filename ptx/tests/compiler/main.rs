@@ -2,8 +2,10 @@
 
 mod diagnostics;
 mod hazards;
+mod matrix_units;
 mod memory_model;
 mod output;
 mod pipeline;
 mod support;
 mod verifier;
+mod warp_layout;

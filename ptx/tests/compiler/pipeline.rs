@@ -30,6 +30,8 @@ fn unoptimised() {
         "pass_params_in_registers",
         "pass_stack_pointer",
         "propagate_exits",
+        "simplify_barriers",
+        "choose_warp_layout",
         "ensure_progress",
         "expand_barriers",
     ];
@@ -53,6 +55,8 @@ fn optimised() {
         "pass_params_in_registers",
         "pass_stack_pointer",
         "propagate_exits",
+        "simplify_barriers",
+        "choose_warp_layout",
         "ensure_progress",
         "expand_barriers",
         "recover_pointers",

@@ -27,8 +27,8 @@ pub fn generate(text: &str, output: Output) -> String {
 }
 
 pub fn generate_for(target: &str, text: &str, output: Output) -> String {
-    let module = after_passes(text, &Pipeline::new(OptLevel::Full)).unwrap();
     let target = Target::find(target).unwrap();
+    let module = after_passes(text, &Pipeline::new(OptLevel::Full).for_target(target)).unwrap();
     let generated = llvm_zluda::compile(target, OptLevel::Full, output, move |context, llvm| {
         ptx::emit::emit(&module, Storage::Driver, target, context, llvm)
     });

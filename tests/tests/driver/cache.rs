@@ -63,6 +63,21 @@ mod zluda {
         }
     }
 
+    /// The software GPU would also refuse code for another processor.
+    #[test]
+    fn no_gpu_finds_the_kernel_of_another() {
+        let parent = folder();
+        for (gpu, expected, absent) in [
+            ("gfx1100", COMPILED, FOUND),
+            ("gfx1101", COMPILED, FOUND),
+            ("gfx90a:xnack-", COMPILED, FOUND),
+            ("gfx90a:xnack+", FOUND, COMPILED),
+        ] {
+            let log = run(&parent, ("ZLUDA_SIM_DEVICES", &gpu));
+            assert!(log.contains(expected) && !log.contains(absent), "{log}");
+        }
+    }
+
     #[test]
     fn the_bound_is_obeyed_and_a_malformed_one_is_reported() {
         let parent = folder();

@@ -15,14 +15,16 @@ use crate::{
 
 const OPERANDS: [Matrix; 3] = [Matrix::A, Matrix::B, Matrix::C];
 
-/// One for each warp. `Exact` is first, since it holds for any GPU.
-const INPUTS: [Inputs; 6] = [
+/// One for each warp. `Exact` is first, since it holds for any GPU. Where two warps share a wave, the
+/// last has no neighbour.
+const INPUTS: [Inputs; 7] = [
     Inputs::Exact,
     Inputs::Rounded,
     Inputs::AnyBits,
     Inputs::Edges,
     Inputs::Edges,
     Inputs::Tiny,
+    Inputs::Rounded,
 ];
 
 #[test]
@@ -54,7 +56,7 @@ fn constant_operands() -> Result {
     for (form, inputs) in forms.iter().zip(INPUTS.into_iter().cycle()) {
         let case = Case::random(form, inputs, &mut rng).same_in_all_lanes(form);
         let body = body(form, Some(&case));
-        check(&context, form, &body, &[case])?;
+        check(&context, form, &body, &[case.clone(), case])?;
     }
     Ok(())
 }
@@ -68,8 +70,8 @@ fn subnormal_halves_count_in_a_kernel_that_flushes() -> Result {
     let wanted = |form: &Form| form.shape == [16, 8, 16] && form.types == [F16; 4];
     let form = form::dense().into_iter().find(wanted).unwrap();
     let body = flush.to_owned() + &body(&form, None);
-    let case = Case::random(&form, Inputs::Tiny, &mut rng);
-    check(&context, &form, &body, &[case])
+    let cases = [(); 2].map(|()| Case::random(&form, Inputs::Tiny, &mut rng));
+    check(&context, &form, &body, &cases)
 }
 
 fn check_all(forms: Vec<Form>, wanted: fn(&Form) -> bool) -> Result {
@@ -84,6 +86,7 @@ fn check_all(forms: Vec<Form>, wanted: fn(&Form) -> bool) -> Result {
 }
 
 /// The operands of one warp.
+#[derive(Clone)]
 struct Case {
     inputs: Inputs,
     matrices: [Vec<u64>; 3],
@@ -205,8 +208,8 @@ fn check(context: &Context, form: &Form, body: &str, cases: &[Case]) -> Result {
         let expected = reference::multiply(form, &case.matrices, &case.metadata);
         for ((&result, expected), place) in results.iter().zip(expected).zip(&places) {
             assert!(
-                element.same(result, expected),
-                "{form} on {:?} inputs: {place:?} is {result:#x}, not {expected:#x}",
+                expected.accepts(element, result),
+                "{form} on {:?} inputs: {place:?} is {result:#x}, not {expected:x?}",
                 case.inputs
             );
         }

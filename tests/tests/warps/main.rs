@@ -1,6 +1,7 @@
 //! Warp exchanges and atomics, against evaluators written from the PTX manual.
 
 mod atomics;
+mod blocks;
 mod exchanges;
 
 use fastrand::Rng;

@@ -84,16 +84,14 @@ impl Launch<'_> {
         if resources.dynamic_stack {
             context.reserve_stack(resources.scratch_bytes as usize)?;
         }
-        if self.shape.cooperative || compiled.takes_grid_workspace() {
+        let mut shape = self.shape;
+        shape.block[0] *= compiled.lanes_per_thread();
+        if shape.cooperative || compiled.takes_grid_workspace() {
             // SAFETY: As below.
-            return unsafe { cooperative::launch(function, stream, self.shape, self.arguments) };
+            return unsafe { cooperative::launch(function, stream, shape, self.arguments) };
         }
         // SAFETY: The arguments cover the parameters, and the stream is in the function's context.
-        Ok(unsafe {
-            function
-                .code()?
-                .launch(&stream.hip, self.shape, self.arguments)
-        }?)
+        Ok(unsafe { function.code()?.launch(&stream.hip, shape, self.arguments) }?)
     }
 
     pub(super) fn log(&self) -> Result {
@@ -121,9 +119,10 @@ fn check_shape(profile: &Profile, shape: Shape) -> Result {
         shape.dynamic_shared_bytes <= profile.max_dynamic_shared_bytes(),
         "the kernel cannot have that much dynamic shared memory",
     )?;
-    // AMD's dispatch packet counts threads, in 32 bits. Only x can overflow that.
-    if grid[0].checked_mul(block[0]).is_none() {
-        return Err(Error::unsupported("a grid of 2^32 or more threads in x"));
+    // AMD's dispatch packet counts lanes, in 32 bits. Only x can overflow that.
+    let lanes = block[0] * profile.compiled.lanes_per_thread();
+    if grid[0].checked_mul(lanes).is_none() {
+        return Err(Error::unsupported("a grid of 2^32 or more lanes in x"));
     }
     Ok(())
 }

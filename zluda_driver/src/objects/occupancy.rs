@@ -18,7 +18,8 @@ impl Profile<'_> {
         }
         let target = self.device.target;
         let limits = &target.multiprocessor;
-        let by_waves = self.waves_per_simd() * limits.simds / threads.div_ceil(target.wave_size);
+        let lanes = threads * self.compiled.lanes_per_thread();
+        let by_waves = self.waves_per_simd() * limits.simds / lanes.div_ceil(target.wave_size);
 
         let shared_bytes = self.static_shared_bytes() + dynamic_shared_bytes as u32;
         let by_shared = self.shared_bytes_to_divide().checked_div(shared_bytes);

@@ -53,7 +53,7 @@ impl Profile<'_> {
     pub(super) fn max_threads(&self) -> u32 {
         let required = self.declaration.required_block;
         let required = required.map(|block| block.into_iter().fold(1, u32::saturating_mul));
-        let compiled = self.compiled.resources().max_threads;
+        let compiled = self.compiled.max_threads();
         let bounds = [required, self.declaration.max_threads, Some(compiled)];
         bounds
             .into_iter()

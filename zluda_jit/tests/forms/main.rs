@@ -2,7 +2,12 @@
 
 mod form;
 
-use std::{collections::BTreeSet, env, fs, process::Command};
+use std::{
+    collections::BTreeSet,
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use llvm_zluda::{OptLevel, Target};
 use rayon::prelude::*;
@@ -89,6 +94,55 @@ fn each_target_compiles_its_share_of_the_forms() {
 fn each_target_compiles_all_forms() {
     for target in Target::all() {
         assert_all_compile(&form::all(), target);
+    }
+}
+
+/// The files of `tests/ptx`.
+fn conformance_cases() -> Vec<PathBuf> {
+    let entries = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/ptx");
+    let mut cases = Vec::from_iter(entries(root).flat_map(entries));
+    assert!(!cases.is_empty());
+    cases.sort();
+    cases
+}
+
+fn assert_case_compiles(case: &Path, target: &'static Target) {
+    let text = fs::read_to_string(case).unwrap();
+    let module = Module::load(&Image::from_bytes(text.as_bytes())).unwrap();
+    for (index, kernel) in module.kernels().iter().enumerate() {
+        let is_refused = text.contains(&format!("//! refused {}", kernel.name));
+        let addresses = vec![0; module.variables().len()];
+        let linked = (module.compile(index, target)).and_then(|it| it.link(&addresses, Some(0)));
+        let (name, error) = (&kernel.name, linked.err());
+        assert_eq!(
+            error.is_some(),
+            is_refused,
+            "`{name}` of {} for {}: {error:?}",
+            case.display(),
+            target.name
+        );
+    }
+}
+
+#[test]
+fn each_target_compiles_its_share_of_the_cases() {
+    let targets = Vec::from_iter(Target::all());
+    let cases = conformance_cases();
+    let shares = Vec::from_iter(cases.iter().zip(targets.iter().cycle()));
+    shares
+        .par_iter()
+        .for_each(|(case, target)| assert_case_compiles(case, target));
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn each_target_compiles_all_cases() {
+    let cases = conformance_cases();
+    for target in Target::all() {
+        cases
+            .par_iter()
+            .for_each(|case| assert_case_compiles(case, target));
     }
 }
 

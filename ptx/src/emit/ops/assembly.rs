@@ -5,6 +5,7 @@ use inkwell::{
     types::{BasicMetadataTypeEnum, BasicType, FunctionType},
     values::{BasicMetadataValueEnum, CallSiteValue},
 };
+use llvm_zluda::Target;
 
 use super::{Builder, Fault, Value};
 
@@ -14,13 +15,8 @@ pub fn with_rounding<'b>(mode: u32, mnemonic: &str, operands: &[Value<'b>]) -> V
         .map(|index| format!(", ${index}"))
         .collect();
     let builder = operands[0].builder;
-    // An operand may still be on its way from the transcendental unit, and this is the wait that
-    // LLVM would insert for that.
-    let wait = match builder.target.has_transcendental_hazard {
-        true => "s_waitcnt_depctr 0xfff\n\t",
-        false => "",
-    };
-    let text = format!("{wait}s_round_mode {mode}\n\t{mnemonic} $0{sources}\n\ts_round_mode 0");
+    let operation = format!("{mnemonic} $0{sources}");
+    let text = under_mode(builder.target, mode, &operation).join("\n\t");
     let constraints = format!("=v{}", ",v".repeat(operands.len()));
 
     let types: Vec<BasicMetadataTypeEnum> = operands.iter().map(|x| x.ty().into()).collect();
@@ -33,6 +29,30 @@ pub fn with_rounding<'b>(mode: u32, mnemonic: &str, operands: &[Value<'b>]) -> V
             .basic()
             .ok_or(Fault::Missing("result"))
     })
+}
+
+fn under_mode(target: &Target, mode: u32, operation: &str) -> Vec<String> {
+    if target.family.is_rdna() {
+        // An operand may still be on its way from the transcendental unit, and this is the wait
+        // that LLVM would insert for that.
+        let wait = (target.has_transcendental_hazard).then(|| "s_waitcnt_depctr 0xfff".into());
+        let set = |mode| format!("s_round_mode {mode}");
+        let switched = [set(mode), operation.into(), set(0)];
+        return wait.into_iter().chain(switched).collect();
+    }
+    // A write to MODE needs two wait states before the next access to it, and LLVM's own may stand
+    // on either side. The first three also cover an operand from a dot product or the
+    // transcendental unit, and the last a read of the result by DPP.
+    let set = |mode| format!("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 4), {mode}");
+    let idle = |states: u32| format!("s_nop {}", states - 1);
+    vec![
+        idle(2),
+        set(mode),
+        operation.into(),
+        idle(1),
+        set(0),
+        idle(2),
+    ]
 }
 
 /// Makes LLVM think that memory is written here. It costs no instruction.

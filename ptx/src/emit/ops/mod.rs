@@ -9,6 +9,7 @@ mod convert;
 mod dot;
 mod float;
 mod integer;
+pub mod lanes;
 mod matrix;
 mod memory;
 mod movement;
@@ -69,7 +70,7 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
             barrier(builder, atomic::Among::Block, "llvm.amdgcn.s.barrier");
             return Ok(Values::new());
         }
-        Op::ActiveMask => warp::ballot(builder.bool(true)),
+        Op::ActiveMask => lanes::ballot(builder.bool(true)),
 
         Op::Library(ref call) => return library::call(builder, call, x),
         Op::NamedBarrier(_)

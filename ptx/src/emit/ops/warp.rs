@@ -1,9 +1,9 @@
-//! Shuffles, votes, matches and reductions. A warp is one wave of 32 lanes.
+//! Shuffles, votes, matches and reductions.
 
 use inkwell::IntPredicate;
 use smallvec::smallvec;
 
-use super::{Builder, Value, Values, atomic::Among, barrier, library};
+use super::{Builder, Value, Values, atomic::Among, barrier, lanes, library};
 use crate::ir::{ShuffleMode, Type, VoteMode, WarpOp};
 
 pub fn emit<'b>(builder: &'b Builder<'b>, op: WarpOp, x: &[Value<'b>]) -> Values<'b> {
@@ -24,20 +24,6 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: WarpOp, x: &[Value<'b>]) -> Values
     }
 }
 
-pub fn lane<'b>(builder: &'b Builder<'b>) -> Value<'b> {
-    builder.intrinsic(
-        "llvm.amdgcn.mbcnt.lo",
-        &[],
-        &[builder.u32(u32::MAX), builder.u32(0)],
-    ) & 31
-}
-
-/// The 32-bit `value` of another lane, which must be active.
-pub fn read_lane<'b>(value: Value<'b>, lane: Value<'b>) -> Value<'b> {
-    let builder = value.builder;
-    builder.intrinsic("llvm.amdgcn.ds.bpermute", &[], &[lane << 2, value])
-}
-
 /// Orders memory among the active lanes. It costs no instruction.
 pub fn synchronise<'b>(builder: &'b Builder<'b>) {
     barrier(builder, Among::Warp, "llvm.amdgcn.wave.barrier");
@@ -50,7 +36,7 @@ fn shuffle<'b>(
     bounds: Value<'b>,
 ) -> Values<'b> {
     let builder = value.builder;
-    let (own, selector) = (lane(builder), selector & 31);
+    let (own, selector) = (lanes::in_warp(builder), selector & 31);
     let segment = (bounds >> 8) & 31;
     let first = own & segment;
     let limit = first | (bounds & 31 & !segment);
@@ -62,17 +48,11 @@ fn shuffle<'b>(
         ShuffleMode::Idx => (first | (selector & !segment), IntPredicate::SLE),
     };
     let in_range = source.compare_integers(within, limit);
-    smallvec![read_lane(value, in_range.select(source, own)), in_range]
-}
-
-/// The active lanes whose vote is set.
-pub fn ballot(vote: Value) -> Value {
-    let builder = vote.builder;
-    builder.intrinsic("llvm.amdgcn.ballot", &[builder.ty(Type::B32)], &[vote])
+    smallvec![lanes::read(value, in_range.select(source, own)), in_range]
 }
 
 fn vote<'b>(mode: VoteMode, predicate: Value<'b>, members: Value<'b>) -> Value<'b> {
-    let ballot = |votes| ballot(votes) & members;
+    let ballot = |votes| lanes::ballot(votes) & members;
     match mode {
         VoteMode::Ballot => ballot(predicate),
         VoteMode::Any => ballot(predicate).ne(0),

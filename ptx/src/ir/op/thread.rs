@@ -31,6 +31,8 @@ pub enum SpecialRegister {
     SmId,
     NsmId,
     GridId,
+    /// The step of the real-time counter, which the device library is told.
+    NanosecondsPerTick,
     /// The address whose halves are `%envreg1` and `%envreg2`.
     GridWorkspace,
 }

@@ -5,7 +5,7 @@ use ptx_parser::ast::{self, OperandKind};
 use super::Decoder;
 use crate::{
     Error, Result,
-    ir::{Op, Operand, Signature, Terminator, Type},
+    ir::{Op, Operand, Signature, SpecialRegister, Terminator, Type},
     lower::scope::Binding,
     runtime::{self, Cause},
 };
@@ -57,7 +57,13 @@ pub fn fault(d: &mut Decoder, cause: Cause) -> Result<()> {
 
 pub fn nanosleep(d: &mut Decoder) -> Result<()> {
     let ty = d.modifiers.ty(&[Type::U32])?;
-    d.plain(Op::library("time", "sleep", Signature::new(&[], &[ty])))
+    let [duration] = d.exactly()?;
+    let duration = d.source(duration, ty)?;
+    let mut builder = d.builder();
+    let tick = builder.value(Op::Special(SpecialRegister::NanosecondsPerTick), []);
+    let sleep = Op::library("time", "sleep", Signature::new(&[], &[ty, Type::U32]));
+    builder.push(sleep, [], [duration, tick]);
+    Ok(())
 }
 
 /// Only NVIDIA's profilers can see these events.

@@ -21,15 +21,15 @@ use petgraph::unionfind::UnionFind;
 use ptx_parser::Span;
 use rustc_hash::FxHashMap;
 
-use super::{
-    flow::{Blocks, Flow, closure},
-    sites::{ALL_LANES, Site, Sites},
-};
 use crate::ir::{
     BitOp, Block, BlockId, Body, Builder, Comparison, Instruction, Op, Operand, Register,
     Terminator,
     Type::{self, B32, B64, Pred, U32},
     VoteMode, WarpOp,
+};
+use crate::lockstep::{
+    flow::{Blocks, Flow, closure},
+    sites::{ALL_LANES, Site, Sites},
 };
 
 const ZERO: Operand = Operand::Immediate(0);

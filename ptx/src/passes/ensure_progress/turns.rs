@@ -8,12 +8,12 @@
 
 use ptx_parser::Span;
 
-use super::{
+use crate::ir::{Block, BlockId, Body, Instruction, Op, Terminator, WarpOp};
+use crate::lockstep::{
     Functions,
     flow::{Blocks, Shape, closure},
     sites::{ALL_LANES, Site},
 };
-use crate::ir::{Block, BlockId, Body, Instruction, Op, Terminator, WarpOp};
 
 pub fn start_together(body: &mut Body, collective: &Functions, span: Span) {
     let shape = Shape::new(body);

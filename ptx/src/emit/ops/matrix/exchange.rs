@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use crate::{
     emit::{
         builder::Builder,
-        ops::{Values, movement, warp},
+        ops::{Values, lanes, movement},
         value::Value,
     },
-    ir::{Distribution, Position, Type},
+    ir::{Distribution, Position, Type, WARP_LANES},
 };
 
 /// A number that each lane makes of constant bits and bits of its own number.
@@ -18,7 +18,7 @@ use crate::{
 pub struct PerLane {
     constant: u32,
     /// For each bit of the lane's number, the bit that it becomes, if any.
-    moved: [u32; 5],
+    moved: [u32; 6],
 }
 
 impl PerLane {
@@ -42,7 +42,7 @@ impl PerLane {
             }
         }
         let fields = masks.into_iter().map(|(distance, mask)| {
-            let field = warp::lane(builder) & mask;
+            let field = lanes::in_wave(builder) & mask;
             match distance {
                 ..0 => field >> -distance,
                 _ => field << distance,
@@ -52,7 +52,7 @@ impl PerLane {
     }
 }
 
-/// A matrix in the registers of a warp.
+/// A matrix in the registers of a warp, or one in those of each warp of a pair.
 pub struct Held<'b> {
     pub distribution: Distribution,
     element_bits: u32,
@@ -101,16 +101,21 @@ impl<'b> Held<'b> {
 
     fn fetch(&mut self, register: u32, source: PerLane) -> Value<'b> {
         let (own, ty) = (self.registers[register as usize], self.ty);
-        if source == PerLane::new(|lane| lane) {
+        let width = self.distribution.lanes();
+        let read = match width {
+            WARP_LANES => lanes::read,
+            _ => lanes::read_in_wave,
+        };
+        if source == PerLane::new(|lane| lane % width) {
             return own;
         }
         *self.fetched.entry((register, source)).or_insert_with(|| {
             let source = source.value(own.builder);
             if ty == Type::B32 {
-                return warp::read_lane(own, source);
+                return read(own, source);
             }
             let halves = movement::unpack(own, ty, 2);
-            let halves = [halves[0], halves[1]].map(|half| warp::read_lane(half, source));
+            let halves = [halves[0], halves[1]].map(|half| read(half, source));
             movement::pack(own.builder, ty, &halves)
         })
     }

@@ -1,10 +1,13 @@
-//! Matrix operations from ordinary arithmetic and exchanges between lanes. Nothing here knows a
-//! layout: each is read from its [`Distribution`](crate::ir::Distribution).
+//! Matrix operations from exchanges between lanes, and AMD's matrix instructions or ordinary
+//! arithmetic. Nothing here knows a layout of NVIDIA's: each is read from its
+//! [`Distribution`](crate::ir::Distribution).
 
 mod arithmetic;
 mod exchange;
 mod product;
+mod tiling;
 mod transfer;
+mod unit;
 
 use smallvec::smallvec;
 

@@ -1,22 +1,26 @@
-//! `D = A × B + C`. Each lane gathers the rows of A and the columns of B for its own part of D.
+//! `D = A × B + C`. Where the GPU has no instruction for it, each lane gathers the rows of A and the
+//! columns of B for its own part of D.
 
 use std::iter;
+
+use inkwell::values::InstructionOpcode::BitCast;
 
 use super::{
     arithmetic::{accumulate, finish, prepare, start},
     exchange::{Held, join},
+    tiling::Tiling,
 };
 use crate::{
     emit::{
         builder::{Builder, Fault},
-        ops::Values,
+        ops::{Values, lanes},
         outline,
         value::Value,
     },
-    ir::{Element, Fragment, MatrixFamily, MatrixOp, MatrixProduct, Op, Position},
+    ir::{Element, Fragment, MatrixFamily, MatrixOp, MatrixProduct, Op, Position, WarpLayout},
 };
 
-/// A product takes a hundred instructions or more, and a kernel may have hundreds of products. So
+/// A product takes dozens of instructions or more, and a kernel may have hundreds of products. So
 /// each form is a function of its own.
 pub fn call<'b>(
     builder: &'b Builder<'b>,
@@ -34,22 +38,41 @@ fn multiply<'b>(product: MatrixProduct, mut operands: &[Value<'b>]) -> Values<'b
         operands = rest;
         registers
     });
-    let mut factors = Factors::new([(a, left), (b, right)], operands);
     let mut addend = Held::new(c.distribution(), c.element.bits(), addend);
-
     let distribution = &d.distribution();
     let own = |index| move |lane| distribution.position(lane, index);
     let addends = (0..distribution.elements()).map(|index| addend.read(own(index)));
     let addends: Values = addends.collect();
-    let mut sums: Values = addends.iter().map(|&c| start(product, c)).collect();
-    // With k outermost, little of A and B is live at a time.
-    let (elements, run) = (factors.elements, factors.run);
-    for k in (0..a.size().1).step_by(run as usize) {
-        for (sum, index) in iter::zip(&mut sums, 0..) {
-            let terms = factors.read(own(index), k);
-            *sum = accumulate(product.accumulation, *sum, terms, elements, run);
+    let starts = || addends.iter().map(|&c| start(product, c));
+
+    let by_lanes = || {
+        let mut factors = Factors::new([(a, left), (b, right)], operands);
+        let mut sums: Values = starts().collect();
+        // With k outermost, little of A and B is live at a time.
+        let (elements, run) = (factors.elements, factors.run);
+        for k in (0..a.size().1).step_by(run as usize) {
+            for (sum, index) in iter::zip(&mut sums, 0..) {
+                let terms = factors.read(own(index), k);
+                *sum = accumulate(product.accumulation, *sum, terms, elements, run);
+            }
         }
-    }
+        sums
+    };
+    let by_unit = |tiling: Tiling| {
+        let sums = iter::zip(starts(), tiling.multiply(left, right));
+        sums.map(|(start, products)| start + products.cast(BitCast, start.ty()))
+            .collect()
+    };
+    let builder = left[0].builder;
+    let sums = match Tiling::new(builder, product) {
+        None => by_lanes(),
+        Some(tiling) if builder.warps == WarpLayout::Whole => by_unit(tiling),
+        // The other warp of the pair may be elsewhere.
+        Some(tiling) => {
+            let both_are_here = lanes::ballot_in_wave(builder.bool(true)).eq(-1);
+            both_are_here.branch(|| by_unit(tiling), by_lanes)
+        }
+    };
 
     let elements = iter::zip(sums, addends).map(|(sum, c)| finish(product, sum, c));
     let elements: Values = elements.collect();

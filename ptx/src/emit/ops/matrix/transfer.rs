@@ -6,7 +6,7 @@ use super::exchange::{PerLane, join};
 use crate::{
     emit::{
         builder::Builder,
-        ops::{Values, memory, warp},
+        ops::{Values, lanes, memory, warp},
         value::Value,
     },
     ir::{Access, Distribution, Fragment, Major, Position, Space, Tiles, Type},
@@ -135,8 +135,7 @@ impl<'b> Stored<'b> {
             Rows::Strided { first, pitch } => first.offset(pitch * i64::from(row)),
             Rows::Scattered { first, address } => {
                 let address = address.reinterpret(Type::B32);
-                warp::read_lane(address, first | i64::from(row))
-                    .reinterpret(Type::Pointer(self.space))
+                lanes::read(address, first | i64::from(row)).reinterpret(Type::Pointer(self.space))
             }
         };
         start.offset(self.indent + i64::from(column * self.element_bits / 8))

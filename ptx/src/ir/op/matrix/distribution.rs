@@ -5,7 +5,7 @@
 
 use std::iter;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use self::Bit::{Column, Instance, Row};
 use super::{Element, Fragment, Major, MatrixFamily, MatrixShape, Role, Tiles};
@@ -13,12 +13,12 @@ use super::{Element, Fragment, Major, MatrixFamily, MatrixShape, Role, Tiles};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Distribution {
     /// From the least significant bit up. So too `index`.
-    lane: [Bit; 5],
+    lane: SmallVec<[Bit; 6]>,
     index: SmallVec<[Bit; 8]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Bit {
+pub enum Bit {
     Row(u32),
     Column(u32),
     Instance(u32),
@@ -32,7 +32,42 @@ pub struct Position {
     pub instance: u32,
 }
 
+/// The bit of an instance that tells the warps of a pair apart. Those of one warp are fewer.
+const WARP_BIT: u32 = 4;
+
+impl Bit {
+    pub const WARP: Self = Instance(WARP_BIT);
+}
+
+impl Position {
+    pub fn in_warp(warp: u32, row: u32, column: u32) -> Self {
+        let instance = warp << WARP_BIT;
+        Self {
+            row,
+            column,
+            instance,
+        }
+    }
+}
+
 impl Distribution {
+    pub fn new(lane: &[Bit], index: &[Bit]) -> Self {
+        Self {
+            lane: lane.into(),
+            index: index.into(),
+        }
+    }
+
+    /// Over 64 lanes, of which each half has a matrix of its own.
+    pub fn in_both_warps(mut self) -> Self {
+        self.lane.push(Bit::WARP);
+        self
+    }
+
+    pub fn lanes(&self) -> u32 {
+        1 << self.lane.len()
+    }
+
     /// How many elements a lane holds.
     pub fn elements(&self) -> u32 {
         1 << self.index.len()
@@ -82,18 +117,18 @@ impl Distribution {
     fn tile(run: u32) -> Self {
         let n = run.ilog2();
         Self {
-            lane: [Column(n), Column(n + 1), Row(0), Row(1), Row(2)],
+            lane: smallvec![Column(n), Column(n + 1), Row(0), Row(1), Row(2)],
             index: (0..n).map(Column).collect(),
         }
     }
 
     /// Repeats the pattern downwards until it has `rows`.
-    fn down(self, rows: u32) -> Self {
+    pub fn down(self, rows: u32) -> Self {
         self.repeated(Row, rows)
     }
 
     /// Repeats the pattern to the right until it has `columns`.
-    fn across(self, columns: u32) -> Self {
+    pub fn across(self, columns: u32) -> Self {
         self.repeated(Column, columns)
     }
 
@@ -151,7 +186,7 @@ impl Fragment {
     /// `mma.m8n8k4` on halves, where each eight lanes have a product of their own.
     fn four_products(self) -> Distribution {
         let with = |[first, second]: [Bit; 2], index: &[Bit]| Distribution {
-            lane: [first, second, Instance(0), Instance(1), Row(2)],
+            lane: smallvec![first, second, Instance(0), Instance(1), Row(2)],
             index: index.into(),
         };
         let by_rows = || with([Row(0), Row(1)], &[Column(0), Column(1)]);
@@ -182,7 +217,7 @@ impl Fragment {
             (_, _) => ([Row(3), Column(4)], Column(3)),
         };
         Distribution {
-            lane: [first, second, Row(0), Row(1), Row(2)],
+            lane: smallvec![first, second, Row(0), Row(1), Row(2)],
             index: [Column(0), Column(1), Column(2), last][..].into(),
         }
     }

@@ -3,7 +3,7 @@
 mod distribution;
 mod fragment;
 
-pub use distribution::{Distribution, Position};
+pub use distribution::{Bit, Distribution, Position};
 pub use fragment::{Element, Fragment, Major, MatrixFamily, MatrixShape, Role};
 
 use std::fmt::{self, Display, Formatter};

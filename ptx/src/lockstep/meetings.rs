@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Analysis,
+    Analysis, Group,
     flow::{Blocks, closure},
     sites::Site,
 };
-use crate::ir::{BlockId, Op, Operand, Register};
+use crate::ir::{BlockId, Instruction, Op, Operand, Register};
 
 #[derive(Default)]
 pub struct Meetings {
@@ -42,8 +42,10 @@ pub fn find(analysis: &Analysis) -> Meetings {
         if let Some(selector) = analysis.body.blocks[branch].terminator.selector() {
             groups.entry(selector).or_default().push(branch);
         }
-        if let Some(kind) = skipped_by_repeating(analysis, branch) {
-            meetings.add(&[branch], kind);
+        let skipped = skipped_by_repeating(analysis, branch).into_iter();
+        let kinds: Vec<_> = skipped.filter_map(|block| kind(analysis, block)).collect();
+        if !kinds.is_empty() {
+            meetings.add(&[branch], kinds);
         }
     }
     for branches in groups.into_values() {
@@ -52,6 +54,18 @@ pub fn find(analysis: &Analysis) -> Meetings {
         }
     }
     meetings
+}
+
+/// A barrier that part of the group reaches while the rest go round their loop again.
+pub fn barrier_missed_by_repeating<'a>(analysis: &Analysis<'a>) -> Option<&'a Instruction> {
+    let order = || analysis.flow.order.iter().copied();
+    let is_barrier = |&block: &BlockId| analysis.sites.is_barrier(block);
+    order()
+        .filter(is_barrier)
+        .find(|&it| analysis.flow.is_in_loop(it))?;
+    let branches = order().filter(|&it| analysis.divergence.splits(it));
+    let mut skipped = branches.flat_map(|branch| skipped_by_repeating(analysis, branch));
+    skipped.find(is_barrier).map(|block| analysis.site(block))
 }
 
 impl Meetings {
@@ -106,12 +120,12 @@ fn in_two_arms<'a>(analysis: &Analysis<'a>, branches: &[BlockId]) -> Option<Vec<
     (!kinds.is_empty()).then_some(kinds)
 }
 
-/// The kinds that some lanes miss by going round their loop again, though they must come back to
+/// The blocks that some lanes miss by going round their loop again, though they must come back to
 /// them. Two nested loops with one start look like that, and lockstep takes them for one.
-fn skipped_by_repeating<'a>(analysis: &Analysis<'a>, branch: BlockId) -> Option<Vec<Kind<'a>>> {
+fn skipped_by_repeating(analysis: &Analysis, branch: BlockId) -> Blocks {
     let (flow, join) = (analysis.flow, analysis.flow.join(branch));
     if !flow.share_loop(branch, join) {
-        return None;
+        return Blocks::default();
     }
     let repeats = |block| {
         analysis
@@ -123,7 +137,7 @@ fn skipped_by_repeating<'a>(analysis: &Analysis<'a>, branch: BlockId) -> Option<
         .flat_map(|arm| ahead(analysis, branch, arm, join));
     let starts: Blocks = arms.chain([branch]).flat_map(repeats).collect();
     if starts.is_empty() {
-        return None;
+        return Blocks::default();
     }
     let rest = closure([join], |block| {
         forward(analysis, block).filter(|&it| flow.share_loop(branch, it))
@@ -138,11 +152,7 @@ fn skipped_by_repeating<'a>(analysis: &Analysis<'a>, branch: BlockId) -> Option<
             .copied()
             .filter(|it| rest.contains(it))
     };
-    let kinds = closure(latches, before)
-        .into_iter()
-        .filter_map(|block| kind(analysis, block));
-    let kinds: Vec<_> = kinds.collect();
-    (!kinds.is_empty()).then_some(kinds)
+    closure(latches, before)
 }
 
 /// The blocks of an arm, within one turn of the loops around it.
@@ -153,9 +163,10 @@ fn ahead(analysis: &Analysis, branch: BlockId, arm: BlockId, join: BlockId) -> B
     })
 }
 
-/// No lane passes an aligned barrier without the others.
+/// No lane passes an aligned barrier without the rest of its warp.
 fn forward(analysis: &Analysis, block: BlockId) -> impl Iterator<Item = BlockId> {
-    let passes = analysis.sites.at(block) != Some(Site::Barrier { aligned: true });
+    let passes = analysis.group == Group::Pair
+        || analysis.sites.at(block) != Some(Site::Barrier { aligned: true });
     let next = analysis.successors(block);
     next.filter(move |&it| passes && !analysis.flow.is_backward(block, it))
 }

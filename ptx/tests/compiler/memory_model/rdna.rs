@@ -1,9 +1,10 @@
-//! The assembly of each order and scope, against the tables "AMDHSA Memory Model Code Sequences" of
-//! LLVM's `AMDGPUUsage`, for WGP mode. No run on a GPU without caches could tell.
+//! The tables for GFX10 to GFX12, in WGP mode.
 
-use llvm_zluda::Output;
+use std::ops::Deref;
 
-use crate::support::generate_for;
+use super::{
+    EARLIER_LOAD, EARLIER_SHARED_STORE, EARLIER_STORE, LATER_LOAD, OWN, check_on, holds_any,
+};
 
 const SCOPES: [&str; 4] = ["cta", "cluster", "gpu", "sys"];
 
@@ -53,96 +54,28 @@ fn scope_modifier(scope: &str) -> &'static str {
     }
 }
 
-fn holds_any(line: &str, spellings: &str) -> bool {
-    spellings.split('|').any(|text| line.contains(text))
-}
-
-/// The assembly of one instruction between plain accesses, which their offsets identify.
 struct Code<'a> {
     family: &'a Family,
-    instruction: &'a str,
-    lines: Vec<&'a str>,
+    code: &'a super::Code<'a>,
 }
 
-const EARLIER_LOAD: &str = "offset:32";
-const EARLIER_STORE: &str = "offset:64";
-const EARLIER_SHARED_STORE: &str = "offset:96";
-const OWN: &str = "offset:256";
-const LATER_LOAD: &str = "offset:128";
+impl<'a> Deref for Code<'a> {
+    type Target = super::Code<'a>;
 
-fn kernel(number: usize, instruction: &str) -> String {
-    format!(
-        ".entry k{number}(.param .u64 a, .param .u64 b) {{
-            .reg .b32 near, earlier, x, y, later;
-            .reg .b16 h;
-            .reg .b64 far, any, wide;
-            .reg .pred p;
-            mov.u32 x, %tid.x; mov.u32 y, x; shl.b32 near, x, 4;
-            ld.param.u64 far, [a]; mad.wide.u32 far, x, 16, far;
-            ld.param.u64 any, [b]; mad.wide.u32 any, x, 16, any;
-            ld.global.u32 earlier, [far+32];
-            st.global.u32 [far+64], x;
-            st.shared.u32 [near+96], x;
-            {instruction};
-            ld.global.u32 later, [far+128];
-            st.global.v4.u32 [far+512], {{earlier, x, y, later}};
-        }}\n"
-    )
+    fn deref(&self) -> &Self::Target {
+        self.code
+    }
 }
 
 fn check<T>(cases: &[(String, T)], check: impl Fn(&Code, &T)) {
-    let kernels = cases
-        .iter()
-        .enumerate()
-        .map(|(number, case)| kernel(number, &case.0));
-    let text =
-        ".version 8.8\n.target sm_90\n.address_size 64\n".to_owned() + &kernels.collect::<String>();
     for family in &FAMILIES {
-        let assembly = generate_for(family.target, &text, Output::Assembly);
-        for (number, (instruction, facts)) in cases.iter().enumerate() {
-            let (_, rest) = assembly.split_once(&format!("\nk{number}:")).unwrap();
-            let lines = rest
-                .lines()
-                .take_while(|line| !line.contains(".section"))
-                .collect();
-            check(
-                &Code {
-                    family,
-                    instruction,
-                    lines,
-                },
-                facts,
-            );
-        }
+        check_on(family.target, cases, |code, facts| {
+            check(&Code { family, code }, facts)
+        });
     }
 }
 
 impl Code<'_> {
-    #[track_caller]
-    fn expect(&self, holds: bool, what: &str) {
-        assert!(
-            holds,
-            "`{}` for {}: expected {what} in\n{}",
-            self.instruction,
-            self.family.target,
-            self.lines.join("\n")
-        );
-    }
-
-    /// The first line from `start` on that holds `text`.
-    #[track_caller]
-    fn find(&self, start: usize, text: &str) -> usize {
-        let found = self.lines[start..]
-            .iter()
-            .position(|line| holds_any(line, text));
-        self.expect(found.is_some(), text);
-        start + found.unwrap()
-    }
-
-    fn has(&self, text: &str) -> bool {
-        self.lines.iter().any(|line| line.contains(text))
-    }
-
     /// All earlier accesses are complete before the line `limit`. Gives the last wait.
     fn releases_before(&self, limit: usize, scope: &str) -> usize {
         let waits = [

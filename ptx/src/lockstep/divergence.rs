@@ -1,8 +1,9 @@
-//! Which branches the lanes of one warp may take differently.
+//! Which branches the lanes of one group may take differently.
 
 use std::mem;
 
 use super::{
+    Group,
     dependence::{Dependences, Node, Value},
     flow::Flow,
 };
@@ -11,7 +12,7 @@ use crate::ir::{
     ShuffleMode, SpecialRegister, WarpOp,
 };
 
-/// How much a value differs among the lanes of a warp.
+/// How much a value differs among the lanes of a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Spread {
     Uniform,
@@ -29,6 +30,7 @@ impl Divergence {
         body: &Body,
         flow: &Flow,
         dependences: &Dependences,
+        group: Group,
         shape: Option<[u32; 3]>,
     ) -> Self {
         let reads_rows = |it: &Instruction| {
@@ -36,9 +38,10 @@ impl Divergence {
         };
         let mut solver = Solver {
             dependences,
+            group,
             // A kernel that asks for no row is taken to be launched with one.
-            warps_in_rows: match shape {
-                Some([width, ..]) if width.is_multiple_of(32) => true,
+            groups_in_rows: match shape {
+                Some([width, ..]) if width.is_multiple_of(group.lanes()) => true,
                 _ => !body.instructions().any(reads_rows),
             },
             spreads: vec![Spread::Uniform; dependences.len()],
@@ -72,8 +75,9 @@ impl Divergence {
 
 struct Solver<'a> {
     dependences: &'a Dependences<'a>,
-    /// Whether no warp spans two rows of the block.
-    warps_in_rows: bool,
+    group: Group,
+    /// Whether no group spans two rows of the block.
+    groups_in_rows: bool,
     spreads: Vec<Spread>,
     pending: Vec<Value>,
     decided_apart: Vec<bool>,
@@ -150,9 +154,14 @@ impl Solver<'_> {
         let uniform_if = |condition| if condition { Uniform } else { Any };
         let x = &instruction.operands[..];
         match instruction.op {
-            Op::Special(SpecialRegister::Tid(Axis::X)) if self.warps_in_rows => LowBits,
-            Op::Special(SpecialRegister::Tid(_)) => uniform_if(self.warps_in_rows),
+            Op::Special(SpecialRegister::Tid(Axis::X)) if self.groups_in_rows => LowBits,
+            Op::Special(SpecialRegister::Tid(_)) => uniform_if(self.groups_in_rows),
             Op::Special(SpecialRegister::LaneId | SpecialRegister::LaneMask(_)) => Any,
+            Op::Special(SpecialRegister::WarpId) | Op::ActiveMask | Op::Warp(_)
+                if self.group == Group::Pair =>
+            {
+                Any
+            }
             Op::Warp(WarpOp::Vote(_) | WarpOp::Reduce(_)) => uniform_if(is_uniform(1)),
             Op::Warp(WarpOp::Shuffle(ShuffleMode::Idx)) => {
                 uniform_if(is_uniform(1) && x[2] == Operand::Immediate(31))
@@ -163,21 +172,22 @@ impl Solver<'_> {
             Op::Move(_) | Op::Store(_) => LowBits,
             Op::Load(_) if x[0].register().is_none() => LowBits,
             Op::Convert(it) if !it.to.is_float() && !it.from.is_float() => LowBits,
-            ref op => {
-                uniform_if(matches!(x, [_, Operand::Immediate(by)] if drops_low_bits(op, *by)))
-            }
+            ref op => uniform_if(
+                matches!(x, [_, Operand::Immediate(by)] if drops_low_bits(op, *by, self.group)),
+            ),
         }
     }
 }
 
 /// Whether `op`, with this constant for its second operand, ignores the bits that number a lane.
-fn drops_low_bits(op: &Op, constant: u64) -> bool {
+fn drops_low_bits(op: &Op, constant: u64, group: Group) -> bool {
+    let lanes = u64::from(group.lanes());
     match op {
-        Op::Bits(BitOp::Shr, _) => constant >= 5,
+        Op::Bits(BitOp::Shr, _) => constant >= lanes.ilog2().into(),
         Op::Bits(BitOp::And, _)
         | Op::Integer(IntegerOp::Div, _)
-        | Op::Compare(Comparison::Lt | Comparison::Ge, _) => constant.is_multiple_of(32),
-        Op::Compare(Comparison::Le | Comparison::Gt, _) => constant % 32 == 31,
+        | Op::Compare(Comparison::Lt | Comparison::Ge, _) => constant.is_multiple_of(lanes),
+        Op::Compare(Comparison::Le | Comparison::Gt, _) => constant % lanes == lanes - 1,
         _ => false,
     }
 }

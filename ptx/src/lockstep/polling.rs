@@ -4,18 +4,21 @@
 use rustc_hash::FxHashSet;
 
 use super::{
-    Analysis,
+    Analysis, Group,
     dependence::{Node, Value},
     flow::{Blocks, closure},
     sites::{ALL_LANES, Site, counts},
 };
 use crate::ir::{AtomicOp, BlockId, Instruction, Op, Operand, Space, Strength};
 
+#[derive(Default)]
 pub struct Polls {
     /// The sites that a loop reads until they change.
     pub reads: Blocks,
     /// The reads and branches from which on lanes must take turns.
     pub starts: Vec<BlockId>,
+    /// The first read that needs them to.
+    pub first_held_up: Option<BlockId>,
 }
 
 pub fn find(analysis: &Analysis) -> Polls {
@@ -23,16 +26,16 @@ pub fn find(analysis: &Analysis) -> Polls {
         .filter_map(|read| Some((read, leaves_apart(analysis, read)?)))
         .collect();
     let reads: Blocks = loops.iter().map(|&(read, _)| read).collect();
-    let mut starts = Vec::new();
+    let (mut starts, mut first_held_up) = (Vec::new(), None);
     if loops.is_empty() {
-        return Polls { reads, starts };
+        return Polls::default();
     }
 
     // A poll that writes does so while it is in its loop, and holds nobody up.
     let after_loop = writes_ahead(analysis, &reads);
     let in_other_arm = writes_ahead(analysis, &Blocks::default());
     for (read, apart) in loops {
-        let awaited = Writes::awaited_by(analysis.site(read));
+        let awaited = Writes::awaited_by(analysis.site(read), analysis.group);
         if apart && after_loop[read.index()].overlaps(awaited) {
             starts.push(read);
         }
@@ -44,8 +47,15 @@ pub fn find(analysis: &Analysis) -> Polls {
                 starts.push(branch);
             }
         }
+        if !starts.is_empty() {
+            first_held_up.get_or_insert(read);
+        }
     }
-    Polls { reads, starts }
+    Polls {
+        reads,
+        starts,
+        first_held_up,
+    }
 }
 
 /// The reads that some branch depends on.
@@ -249,10 +259,11 @@ impl Writes {
         }
     }
 
-    /// Programs often release a lock with a plain store, and seldom raise a flag with one.
-    fn awaited_by(read: &Instruction) -> Self {
+    /// Programs often release a lock with a plain store, and seldom raise a flag with one for
+    /// a lane of the same warp.
+    fn awaited_by(read: &Instruction, group: Group) -> Self {
         match read.op {
-            Op::Load(access) => Self::new(access.space, true, false),
+            Op::Load(access) => Self::new(access.space, true, group == Group::Pair),
             Op::Atomic(atomic) => Self::new(atomic.space, true, true),
             _ => Self::default(),
         }
@@ -263,10 +274,12 @@ impl Writes {
     }
 }
 
-/// For each block, the writes that a lane can make from there before its whole warp must meet.
+/// For each block, the writes that a lane can make from there before its whole group must meet.
 fn writes_ahead(analysis: &Analysis, ignored: &Blocks) -> Vec<Writes> {
     let meets = |block| match analysis.sites.at(block) {
-        Some(Site::Exchange) => analysis.site(block).operands.last() == Some(&ALL_LANES),
+        Some(Site::Exchange) if analysis.group == Group::Warp => {
+            analysis.site(block).operands.last() == Some(&ALL_LANES)
+        }
         site => matches!(site, Some(Site::Barrier { .. })),
     };
     let mut ahead = vec![Writes::default(); analysis.body.blocks.len()];

@@ -1,0 +1,141 @@
+//! Finds the code that lanes cannot run with one program counter between them.
+//!
+//! In lockstep, one arm of a branch runs to its end before the other starts, and lanes that leave a
+//! loop stand still until all have. [`polling`] finds the waits that this would hang, [`meetings`]
+//! the exchanges that it would keep from meeting, and [`forks`] the barriers. Each question is asked
+//! of a [`Group`] of lanes, on a copy of the function with its calls inlined.
+
+mod dependence;
+mod divergence;
+pub mod flow;
+pub mod forks;
+mod inline;
+pub mod meetings;
+pub mod polling;
+pub mod sites;
+
+use rustc_hash::FxHashSet;
+
+use self::{
+    dependence::Dependences,
+    divergence::Divergence,
+    flow::Flow,
+    sites::{Site, Sites},
+};
+use crate::ir::{BlockId, Body, Function, FunctionId, Instruction, Module, Op, WARP_LANES};
+
+pub type Functions = FxHashSet<FunctionId>;
+
+/// The lanes that run in lockstep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Warp,
+    /// Two neighbouring warps. Nothing but a block's barrier concerns both.
+    Pair,
+}
+
+impl Group {
+    fn lanes(self) -> u32 {
+        match self {
+            Self::Warp => WARP_LANES,
+            Self::Pair => 2 * WARP_LANES,
+        }
+    }
+
+    /// Whether the whole group must come together for `site`.
+    fn gathers_at(self, site: Site) -> bool {
+        match self {
+            Self::Warp => site != Site::Read,
+            Self::Pair => matches!(site, Site::Barrier { .. }),
+        }
+    }
+
+    /// The functions that lead to such a site.
+    pub fn collective_functions(self, module: &Module) -> Functions {
+        functions_leading_to(module, |site| self.gathers_at(site))
+    }
+}
+
+fn functions_leading_to(module: &Module, test: impl Fn(Site) -> bool) -> Functions {
+    module.functions_leading_to(|body| body.instructions().filter_map(Site::of).any(&test))
+}
+
+/// A copy of a function in which each [`Site`] has a block of its own.
+pub struct Subject<'m> {
+    pub id: FunctionId,
+    pub function: &'m Function,
+    pub body: Body,
+    pub sites: Sites,
+    pub flow: Flow,
+    group: Group,
+    block_shape: Option<[u32; 3]>,
+}
+
+/// The kernels that have sites, and the functions with sites that could not be inlined into them.
+pub fn subjects(module: &Module, group: Group) -> impl Iterator<Item = Subject<'_>> {
+    let relevant = functions_leading_to(module, |_| true);
+    let collective = group.collective_functions(module);
+    let block_shape = module.block_shape();
+    let kernels = (module.functions.iter()).filter(|(_, it)| it.kernel.is_some());
+    let mut pending: Vec<_> = kernels.map(|(id, _)| id).collect();
+    let mut seen = Functions::default();
+    std::iter::from_fn(move || {
+        let mut next = std::iter::from_fn(|| pending.pop());
+        let id = next.find(|&id| relevant.contains(&id) && seen.insert(id))?;
+        let mut body = inline::flatten(module, id, &relevant);
+        pending.extend(body.instructions().filter_map(|it| match &it.op {
+            Op::Call(call) => Some(call.callee),
+            _ => None,
+        }));
+        let sites = Sites::isolate(&mut body, &collective);
+        Some(Subject {
+            id,
+            function: module.functions.get(id)?,
+            flow: Flow::new(&body, sites.exit),
+            body,
+            sites,
+            group,
+            block_shape,
+        })
+    })
+}
+
+impl Subject<'_> {
+    pub fn analyse<T>(&self, question: impl FnOnce(&Analysis) -> T) -> T {
+        let (body, flow, group) = (&self.body, &self.flow, self.group);
+        let dependences = &Dependences::new(body, flow);
+        question(&Analysis {
+            group,
+            body,
+            sites: &self.sites,
+            flow,
+            dependences,
+            divergence: Divergence::new(body, flow, dependences, group, self.block_shape),
+        })
+    }
+}
+
+/// What is known of one function.
+pub struct Analysis<'a> {
+    group: Group,
+    body: &'a Body,
+    sites: &'a Sites,
+    flow: &'a Flow,
+    dependences: &'a Dependences<'a>,
+    divergence: Divergence,
+}
+
+impl<'a> Analysis<'a> {
+    fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + use<'a> {
+        self.body.blocks[block]
+            .terminator
+            .successors()
+            .iter()
+            .copied()
+    }
+
+    /// The instruction of a block that is a [`Site`].
+    pub fn site(&self, block: BlockId) -> &'a Instruction {
+        &self.body.blocks[block].instructions[0]
+    }
+}
