@@ -7,6 +7,7 @@ mod folder;
 mod info;
 mod input;
 mod precompile;
+mod selftest;
 
 use std::{
     io::{self, Write},
@@ -36,6 +37,8 @@ enum Command {
     Cache(cache::Action),
     /// Show versions, supported GPUs, the driver library and its devices
     Info,
+    /// Run the conformance cases on this machine's GPUs, and write a report
+    Selftest(selftest::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments, out),
         Command::Precompile(arguments) => precompile::run(&arguments, out),
         Command::Cache(action) => cache::run(action, out).map(|()| ExitCode::SUCCESS),
+        Command::Selftest(arguments) => selftest::run(&arguments, out),
         Command::Info => info::run(out).map(|()| ExitCode::SUCCESS),
     };
     result.unwrap_or_else(|error| {

@@ -8,7 +8,8 @@ use std::io::Write;
 use anyhow::Result;
 use llvm_zluda::{LLVM_VERSION, Target};
 
-use driver::Driver;
+pub use driver::Driver;
+pub use installation::find_driver;
 
 pub fn run(out: &mut impl Write) -> Result<()> {
     let mut row = |label: &str, value: &str| writeln!(out, "{label:<10}{value}");
@@ -19,7 +20,7 @@ pub fn run(out: &mut impl Write) -> Result<()> {
     row("LLVM", LLVM_VERSION)?;
     row("Targets", &targets.join(", "))?;
 
-    let path = installation::find_driver()?;
+    let path = find_driver()?;
     row("Driver", &path.display().to_string())?;
     let driver = Driver::load(&path)?;
     let version = driver.version()?;

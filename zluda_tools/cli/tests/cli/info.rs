@@ -7,7 +7,7 @@ use crate::workplace::{Outcome, Workplace, ZLUDA, assert_says};
 const VERSIONS: [&str; 3] = [env!("CARGO_PKG_VERSION"), "LLVM      22.", "gfx1100"];
 
 /// A workplace with `bin/zluda` and an empty `lib`.
-fn installation() -> Workplace {
+pub fn installation() -> Workplace {
     let place = Workplace::new();
     for folder in ["bin", "lib"] {
         fs::create_dir(place.path(folder)).unwrap();
@@ -16,7 +16,7 @@ fn installation() -> Workplace {
     place
 }
 
-fn add_libraries(place: &Workplace, folder: &str) {
+pub fn add_libraries(place: &Workplace, folder: &str) {
     for (built, installed) in [
         ("libcuda.so", "libcuda.so.1"),
         ("libzluda_sim.so", "libzluda_sim.so"),

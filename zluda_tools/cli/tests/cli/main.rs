@@ -10,4 +10,6 @@ mod compile;
 mod info;
 mod link;
 mod precompile;
+#[cfg(target_os = "linux")]
+mod selftest;
 mod workplace;

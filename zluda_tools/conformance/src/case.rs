@@ -15,8 +15,6 @@
 //! stay unchanged, and `out` starts as bytes of `0xcd`. [`number`](crate::number) describes their
 //! contents. `refused` names a kernel that must fail to compile as unsupported.
 
-use zluda_tests::Shape;
-
 use crate::number::{self, Number};
 
 const UNWRITTEN: u8 = 0xcd;
@@ -35,6 +33,13 @@ pub struct Launch {
     pub kernel: String,
     pub shape: Shape,
     pub arguments: Vec<Argument>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
 }
 
 pub struct Argument {
@@ -93,7 +98,11 @@ fn add(steps: &mut Vec<Step>, line: usize, words: &[&str]) -> Result<(), String>
 }
 
 fn shape(options: &[&str]) -> Result<Shape, String> {
-    let mut shape = Shape::linear(1, 1);
+    let mut shape = Shape {
+        grid: [1; 3],
+        block: [1; 3],
+        shared_bytes: 0,
+    };
     for option in options.chunks(2) {
         let (fields, values) = match option {
             ["grid", values] => (&mut shape.grid[..], values),
