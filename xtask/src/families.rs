@@ -5,23 +5,28 @@ use anyhow::{Result, ensure};
 use crate::process::{Run, announce};
 use crate::workspace::cargo;
 
-/// One for each family but the default's, and one with RDNA 3.5's scalar floats.
-const PROCESSORS: [&str; 4] = ["gfx1010", "gfx1030", "gfx1151", "gfx1201"];
+/// The default processor has waves of 32 lanes, and this one has waves of 64.
+const WIDE: &str = "gfx942";
+/// One for each other family that executes, and one with RDNA 3.5's scalar floats.
+const SAMPLED: [&str; 5] = ["gfx90a", "gfx1010", "gfx1030", "gfx1151", "gfx1201"];
 
-/// Each suite, and how many of its tests a processor runs.
-const SAMPLES: [(&str, usize); 4] = [
-    ("ptx", 20),
-    ("instructions", 4),
+/// Each suite, and how many of its tests a sample has.
+const SUITES: [(&str, usize); 4] = [
+    ("ptx", 16),
+    ("instructions", 3),
     ("warps", 1),
     ("matrix", 1),
 ];
 const SEED: u64 = 80;
 
-/// Each processor gets a sample of its own.
-pub fn run_samples() -> Result<()> {
+/// All tests on [`WIDE`], and a sample of its own on each other processor.
+pub fn run() -> Result<()> {
     let mut random = fastrand::Rng::with_seed(SEED);
-    for (suite, count) in SAMPLES {
+    for (suite, count) in SUITES {
         let harness = ["test", "--workspace", "--test", suite, "--"];
+        announce(format!("`{suite}` on {WIDE}"));
+        cargo(&harness).env("ZLUDA_SIM_DEVICES", WIDE).run()?;
+
         let list = cargo(&harness).arg("--list").read()?;
         let mut tests: Vec<_> = list
             .lines()
@@ -30,7 +35,7 @@ pub fn run_samples() -> Result<()> {
         ensure!(!tests.is_empty(), "the suite `{suite}` lists no tests");
         random.shuffle(&mut tests);
         let mut tests = tests.into_iter().cycle();
-        for processor in PROCESSORS {
+        for processor in SAMPLED {
             announce(format!("A sample of `{suite}` on {processor}"));
             let mut sample = cargo(&harness);
             sample.arg("--exact").args(tests.by_ref().take(count));

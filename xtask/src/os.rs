@@ -31,8 +31,15 @@ fn parent(process: u32) -> Option<u32> {
     parent.trim().parse().ok()
 }
 
-/// Waits for `child`, and gives its status and its largest resident size in bytes.
-pub fn wait_with_peak_memory(child: Child) -> io::Result<(ExitStatus, u64)> {
+#[derive(Clone, Copy)]
+pub struct Usage {
+    /// Of processor time.
+    pub seconds: f64,
+    /// The largest resident size.
+    pub bytes: u64,
+}
+
+pub fn wait_with_usage(child: Child) -> io::Result<(ExitStatus, Usage)> {
     let mut status = 0;
     // SAFETY: `rusage` holds only integers, for which zero is valid.
     let mut usage: libc::rusage = unsafe { mem::zeroed() };
@@ -40,6 +47,10 @@ pub fn wait_with_peak_memory(child: Child) -> io::Result<(ExitStatus, u64)> {
     if unsafe { libc::wait4(child.id().cast_signed(), &mut status, 0, &mut usage) } < 0 {
         return Err(io::Error::last_os_error());
     }
-    let kibibytes = usage.ru_maxrss.cast_unsigned();
-    Ok((ExitStatus::from_raw(status), kibibytes * 1024))
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    let usage = Usage {
+        seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+        bytes: usage.ru_maxrss.cast_unsigned() * 1024,
+    };
+    Ok((ExitStatus::from_raw(status), usage))
 }

@@ -61,7 +61,7 @@ pub fn run() -> Result<()> {
         let mut tests = cargo(&["test", "--workspace", "--test", "driver"]);
         tests.env("ZLUDA_SIM_RUNTIME", runtime).run()?;
     }
-    crate::families::run_samples()?;
+    crate::families::run()?;
     announce("All checks passed");
     Ok(())
 }

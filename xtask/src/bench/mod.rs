@@ -5,6 +5,7 @@ mod launcher;
 mod parser;
 mod quality;
 mod startup;
+mod targets;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -48,6 +49,8 @@ enum Benchmark {
     Sim,
     /// Wall time and peak memory of a whole vector addition
     Startup,
+    /// The time and memory to compile for each GPU, against gfx1100
+    Targets,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -69,6 +72,7 @@ pub fn run(options: &Options) -> Result<()> {
         Benchmark::Share => compilation::share(),
         Benchmark::Sim => software_gpu(),
         Benchmark::Startup => startup::run(),
+        Benchmark::Targets => targets::run(),
     })
 }
 

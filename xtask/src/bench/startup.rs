@@ -28,10 +28,10 @@ pub fn run() -> Result<()> {
     let (mut times, mut peak) = (Vec::new(), 0);
     for _ in 0..RUNS {
         let start = Instant::now();
-        let (status, bytes) = os::wait_with_peak_memory(command.spawn()?)?;
+        let (status, usage) = os::wait_with_usage(command.spawn()?)?;
         times.push(start.elapsed());
         ensure!(status.success(), "`{}` failed ({status})", command.line());
-        peak = peak.max(bytes);
+        peak = peak.max(usage.bytes);
     }
 
     times.sort();
