@@ -7,6 +7,7 @@ use ptx_parser::{
 
 use super::{
     ModuleLowering, decoder,
+    instructions::widened,
     scope::{Binding, Object, Registers, undeclared},
     variable::{NUMBERED, OPAQUE, element_size, layout, scalar_type},
 };
@@ -30,6 +31,8 @@ pub(super) struct BodyLowering<'m, 'a> {
     pub span: Span,
     /// The flag that `add.cc` and its kin pass along, once one of them has been met.
     carry: Option<Register>,
+    /// What a pragma has said of the next instruction.
+    pub used_bytes: Option<u32>,
 }
 
 impl<'m, 'a> BodyLowering<'m, 'a> {
@@ -43,6 +46,7 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
             is_kernel,
             span,
             carry: None,
+            used_bytes: None,
         }
     }
 
@@ -123,7 +127,11 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
 
     fn statement(&mut self, statement: &Statement<'a>) -> Result<()> {
         match *statement {
-            Statement::Instruction(ref instruction) => self.instruction(instruction),
+            Statement::Instruction(ref instruction) => {
+                self.instruction(instruction)?;
+                self.used_bytes = None;
+                Ok(())
+            }
             Statement::Label(name) => {
                 let block = self.label(name.text, name.span)?;
                 self.terminate(Terminator::Jump(block), block);
@@ -152,7 +160,11 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
                     .declare(label, Binding::Prototype(prototype.into()))
             }
             Statement::Function(declaration) => self.module.function(declaration),
-            Statement::Pragma(_) | Statement::Loc(_) => Ok(()),
+            Statement::Pragma(pragma) => {
+                self.used_bytes = widened::used_bytes(&pragma).or(self.used_bytes);
+                Ok(())
+            }
+            Statement::Loc(_) => Ok(()),
         }
     }
 

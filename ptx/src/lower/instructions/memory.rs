@@ -2,7 +2,7 @@
 
 use ptx_parser::ast::{self, OperandKind};
 
-use super::{Decoder, cache, integer::literal};
+use super::{Decoder, cache, integer::literal, widened};
 use crate::{
     Result,
     ir::{
@@ -62,11 +62,19 @@ fn load(d: &mut Decoder, access: Access) -> Result<()> {
     let [result, address] = d.exactly()?;
     let address = d.address(address, access.space)?;
     let results = d.vector_destination(result, access.ty, access.count, Width::AtLeast)?;
-    d.builder().push(
-        Op::Load(access),
-        results.iter().map(|result| result.register),
-        [address],
-    );
+    let registers = results.iter().map(|result| result.register);
+    match d.function.used_bytes {
+        Some(used) if widened::can_narrow(access, used) => {
+            widened::load(
+                &mut d.builder(),
+                access,
+                address,
+                used,
+                &Vec::from_iter(registers),
+            );
+        }
+        _ => d.builder().push(Op::Load(access), registers, [address]),
+    }
     d.commit(&results);
     Ok(())
 }

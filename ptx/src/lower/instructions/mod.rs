@@ -25,6 +25,7 @@ mod movement;
 mod stack;
 mod video;
 mod warp;
+pub(super) mod widened;
 
 use self::video::Opcode as Video;
 use super::decoder::Decoder;
