@@ -22,5 +22,6 @@ mod launch_log;
 mod logging;
 mod objects;
 mod os;
+mod profiler;
 mod progress;
 mod settings;

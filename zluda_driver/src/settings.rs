@@ -11,6 +11,8 @@ pub struct Settings {
     pub eager_loading: bool,
     /// Whether a launch waits for its kernel.
     pub launch_blocking: bool,
+    /// Whether the kernels' costs are printed at exit.
+    pub profile: bool,
     pub cache: Option<Cache>,
 }
 
@@ -24,6 +26,7 @@ impl Settings {
             device: DeviceChoice::from_environment()?,
             eager_loading: variable("CUDA_MODULE_LOADING") == "eager",
             launch_blocking: variable("CUDA_LAUNCH_BLOCKING") == "1",
+            profile: variable("ZLUDA_PROFILE") == "1",
             cache: cache.into_active(),
         })
     }

@@ -1,6 +1,9 @@
 //! Kernels as they are compiled, and the form in which the cache holds them.
 
-use std::ffi::{CStr, CString};
+use std::{
+    ffi::{CStr, CString},
+    time::{Duration, Instant},
+};
 
 use llvm_zluda::KernelResources;
 use ptx::{
@@ -18,6 +21,26 @@ pub struct CompiledKernel {
     object: Vec<u8>,
     resources: KernelResources,
     needs: Needs,
+    origin: Origin,
+}
+
+/// How a kernel came to this process. It tells apart the copies of one kernel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Origin {
+    start: Instant,
+    pub duration: Duration,
+    pub was_cached: bool,
+}
+
+impl Origin {
+    /// For a kernel that has just been found or compiled.
+    pub(crate) fn since(start: Instant, was_cached: bool) -> Self {
+        Self {
+            start,
+            duration: start.elapsed(),
+            was_cached,
+        }
+    }
 }
 
 /// What a kernel must be given beside the program's arguments.
@@ -57,7 +80,12 @@ impl Needs {
 }
 
 impl CompiledKernel {
-    pub(crate) fn new(name: &str, object: Vec<u8>, needs: Needs) -> Result<Self, Error> {
+    pub(crate) fn new(
+        name: &str,
+        object: Vec<u8>,
+        needs: Needs,
+        origin: Origin,
+    ) -> Result<Self, Error> {
         let kernels = llvm_zluda::kernel_resources(&object).map_err(Error::compiler)?;
         let resources = kernels.into_iter().find(|kernel| kernel.name == name);
         Ok(Self {
@@ -66,6 +94,7 @@ impl CompiledKernel {
                 .ok_or_else(|| Error::compiler(format!("LLVM left out `{name}`")))?,
             object,
             needs,
+            origin,
         })
     }
 
@@ -77,13 +106,18 @@ impl CompiledKernel {
     }
 
     pub(crate) fn from_bytes(name: &str, mut bytes: &[u8]) -> Option<Self> {
+        let start = Instant::now();
         let needs = rmp_serde::from_read(&mut bytes).ok()?;
-        Self::new(name, bytes.to_vec(), needs).ok()
+        Self::new(name, bytes.to_vec(), needs, Origin::since(start, true)).ok()
     }
 
     /// The kernel's name in the code object.
     pub fn symbol(&self) -> &CStr {
         &self.symbol
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.origin
     }
 
     pub fn resources(&self) -> &KernelResources {

@@ -18,7 +18,7 @@ mod program;
 mod source;
 mod variable;
 
-pub use compiled::CompiledKernel;
+pub use compiled::{CompiledKernel, Origin};
 pub use error::{Error, ErrorKind};
 pub use image::Image;
 pub use kernel::{Kernel, Param};

@@ -3,6 +3,7 @@
 use std::{
     path::PathBuf,
     sync::{Arc, OnceLock},
+    time::Instant,
 };
 
 use llvm_zluda::{CompileError, OptLevel, Output, Target};
@@ -13,7 +14,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     CompiledKernel, Error, Image, Kernel, Variable,
     cache::{Cache, CacheError, Key},
-    compiled::Needs,
+    compiled::{Needs, Origin},
     load::{self, LoadOptions},
     program::Program,
     source::Source,
@@ -155,11 +156,12 @@ impl Module {
 
     fn build(&self, kernel: &Kernel, target: &'static Target) -> Result<CompiledKernel, Error> {
         log::debug!("compiling the kernel {}", kernel.name);
+        let start = Instant::now();
         let (unit, variables) =
             self.prepare(&[kernel.id], &Pipeline::new(LEVEL).for_target(target))?;
         let needs = Needs::of(&unit, variables);
         let object = self.generate(unit, Storage::Driver, target, LEVEL, Output::Object)?;
-        CompiledKernel::new(&kernel.name, object, needs)
+        CompiledKernel::new(&kernel.name, object, needs, Origin::since(start, false))
     }
 
     pub(crate) fn kernel(&self, index: usize) -> Result<&Kernel, Error> {

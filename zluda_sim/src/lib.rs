@@ -25,3 +25,4 @@ mod processor;
 mod runtime;
 mod schedule;
 mod settings;
+mod tally;

@@ -52,7 +52,9 @@ pub fn generate(include: &Path) -> Result<()> {
     // bindgen writes for libloading 0.8, whose paths had another bound.
     let text = bindings
         .to_string()
-        .replace("AsRef<::std::ffi::OsStr>", "::libloading::AsFilename");
+        .replace("AsRef<::std::ffi::OsStr>", "::libloading::AsFilename")
+        // For the software GPU's own functions, in `sim.rs`.
+        .replace("    __library: ", "    pub(crate) __library: ");
     crate::write("hip-sys/src/bindings.rs", &text)
 }
 

@@ -1425,7 +1425,7 @@ pub struct ihipMemGenericAllocationHandle {
 }
 pub type hipMemGenericAllocationHandle_t = *mut ihipMemGenericAllocationHandle;
 pub struct Hip {
-    __library: ::libloading::Library,
+    pub(crate) __library: ::libloading::Library,
     pub hipInit: unsafe extern "C" fn(flags: ::core::ffi::c_uint) -> hipError_t,
     pub hipRuntimeGetVersion:
         unsafe extern "C" fn(runtimeVersion: *mut ::core::ffi::c_int) -> hipError_t,

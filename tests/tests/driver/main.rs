@@ -42,6 +42,7 @@ mod pointer;
 mod pool;
 mod preferences;
 mod primary_context;
+mod profile;
 mod refusals;
 mod runtime_profiles;
 #[cfg(target_os = "linux")]

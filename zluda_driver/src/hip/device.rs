@@ -26,6 +26,11 @@ impl Device {
         self.runtime.call(function, call)
     }
 
+    /// Has the software GPU count this thread's next launches. AMD's runtime has no such counts.
+    pub fn tally_launches(self, tally: Option<&'static sim::Tally>) {
+        self.runtime.tally_launches.inspect(|choose| choose(tally));
+    }
+
     /// Fails if a kernel is known to have faulted.
     pub fn check_health(self) -> Result {
         self.runtime.check_health()

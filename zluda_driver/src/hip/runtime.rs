@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use hip_sys::sim::TallyLaunchesFn;
 use hip_sys::{Hip, hipError_t};
 
 use super::{Error, Result};
@@ -19,6 +20,7 @@ pub(super) struct Runtime {
     api: &'static Hip,
     /// The major and minor version.
     pub version: (i32, i32),
+    pub tally_launches: Option<TallyLaunchesFn>,
     /// The first kernel fault. Neither HIP nor CUDA recovers from one, on any device.
     fault: OnceLock<Error>,
 }
@@ -30,6 +32,7 @@ impl Runtime {
         Box::leak(Box::new(Self {
             api,
             version,
+            tally_launches: api.tally_launches(),
             fault: OnceLock::new(),
         }))
     }

@@ -12,6 +12,7 @@ use crate::hip::{self, DiscoveryError};
 use crate::kept_code::KeptCode;
 use crate::launch_log::LaunchLog;
 use crate::os;
+use crate::profiler::Profiler;
 use crate::settings::Settings;
 
 static DRIVER: OnceLock<Result<Driver, DiscoveryError>> = OnceLock::new();
@@ -44,6 +45,9 @@ impl Driver {
         os::in_forked_child(mark_inherited);
         let gpus = hip::discover(settings.device)?.into_iter().enumerate();
         let devices = gpus.map(|(index, gpu)| Device::new(index, gpu)).collect();
+        if settings.profile {
+            Profiler::start();
+        }
         Ok(Self {
             settings,
             launch_log: LaunchLog::from_environment(),

@@ -15,6 +15,7 @@ use super::profile::Profile;
 use super::stream::{Operation, Stream};
 use crate::error::{Error, Result, require};
 use crate::hip::{self, Shape};
+use crate::profiler::Profiler;
 
 /// A launch's arguments, as the program gave them.
 #[derive(Clone, Copy)]
@@ -94,7 +95,17 @@ impl Launch<'_> {
         Ok(unsafe { function.code()?.launch(&stream.hip, shape, self.arguments) }?)
     }
 
-    pub(super) fn log(&self) -> Result {
+    /// As [`Self::run`], for a kernel that is not the driver's own: the profile and the log get it.
+    pub(super) fn run_for_program(&self, stream: &Stream, context: &Context) -> Result {
+        match Profiler::active() {
+            None => self.run(stream, context)?,
+            Some(profiler) => {
+                self.function.load()?;
+                let place = (stream.device.hip, &stream.hip, stream.id);
+                let kernel = self.function.profile()?.compiled;
+                profiler.measure(kernel, place, || self.run(stream, context))?;
+            }
+        }
         if let Some(log) = &Driver::get()?.launch_log {
             log.add(self.function.profile()?.compiled.symbol());
         }

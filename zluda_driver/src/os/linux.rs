@@ -17,8 +17,7 @@ pub fn watch_for_exit() {
         EXITING.store(true, Ordering::Relaxed);
     }
 
-    // SAFETY: This library is never unloaded, so the handler stays valid.
-    unsafe { libc::atexit(note_exit) };
+    super::at_exit(note_exit);
 }
 
 pub fn is_exiting() -> bool {

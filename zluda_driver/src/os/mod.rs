@@ -19,6 +19,15 @@ pub use {linux::*, linux_stdout::*};
 #[cfg(windows)]
 pub use {windows::*, windows_stdout::*};
 
+/// Runs `handler` when the process exits normally. On Windows its other threads have ended by then.
+pub fn at_exit(handler: extern "C" fn()) {
+    unsafe extern "C" {
+        /// This library is never unloaded once it has started, so any of its functions stays valid.
+        safe fn atexit(handler: extern "C" fn()) -> c_int;
+    }
+    atexit(handler);
+}
+
 /// An argument of `printf`.
 pub enum Printable<'a> {
     Int(c_int),

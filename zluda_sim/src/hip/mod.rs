@@ -73,3 +73,8 @@ extern "C" fn zludaSimCounters() -> Counters {
         .map(|runtime| *runtime.counters.lock())
         .unwrap_or_default()
 }
+
+#[unsafe(no_mangle)]
+extern "C" fn zludaSimTallyLaunches(tally: Option<&'static hip_sys::sim::Tally>) {
+    crate::tally::choose(tally);
+}

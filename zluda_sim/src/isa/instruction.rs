@@ -10,12 +10,16 @@ use crate::machine::{LANES, Sreg};
 
 pub fn translate(text: &str, first_word: u32, block: &mut BlockBuilder) -> Decoded {
     if let Some((x, y)) = text.split_once(" :: ") {
+        count_lanes(block);
         return vector::translate_dual(x, y, block);
     }
     let mnemonic = text.split(' ').next().unwrap_or_default();
     let mnemonic = block.architecture.spelling.canonical(mnemonic);
     let (unit, name) = mnemonic.split_once('_').unwrap_or_default();
     let once = |block: &mut BlockBuilder| {
+        if !is_for_whole_wave(unit, name) {
+            count_lanes(block);
+        }
         let mut decoder = Decoder::new(text, block);
         dispatch(unit, name, first_word, &mut decoder)?;
         decoder.finish()
@@ -40,6 +44,16 @@ pub fn translate(text: &str, first_word: u32, block: &mut BlockBuilder) -> Decod
         }));
     }
     Ok(())
+}
+
+fn count_lanes(block: &mut BlockBuilder) {
+    if crate::tally::counts_lanes() {
+        block.push(Step::new(|wave, _| {
+            wave.lane_use.lanes += LANES as u64;
+            wave.lane_use.active += u64::from(wave.exec().count_ones());
+            Ok(())
+        }));
+    }
 }
 
 fn is_for_whole_wave(unit: &str, name: &str) -> bool {

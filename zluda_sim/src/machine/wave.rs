@@ -7,7 +7,7 @@ use super::{
     Allocation, Barrier, FIRST_ACCUMULATOR, GARBAGE, LANES, LaneMask, MOST_LANES, Row, Scoreboard,
     Sreg, Vreg, WholeRow, lane_bit,
 };
-use crate::float::Mode;
+use crate::{float::Mode, tally::LaneUse};
 
 pub struct Wave {
     /// The half that runs.
@@ -27,6 +27,8 @@ pub struct Wave {
     pub hardware_id: u32,
     /// How often the wave has looked for a change from outside since it last gave way.
     pub polls: u32,
+    /// Of all the waves that have run here.
+    pub lane_use: LaneUse,
 }
 
 impl Wave {
@@ -53,6 +55,7 @@ impl Wave {
             barrier: Barrier::Away,
             hardware_id: 0,
             polls: 0,
+            lane_use: LaneUse::default(),
         }
     }
 

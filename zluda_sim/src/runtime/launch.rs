@@ -79,6 +79,7 @@ impl Function {
             )?,
             arguments: read_only(ARGUMENTS_ADDRESS, &self.argument_segment(shape, arguments)?)?,
             accessor: self.device.accessor(),
+            tally: crate::tally::chosen(),
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
         };
         stream

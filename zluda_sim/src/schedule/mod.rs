@@ -35,6 +35,7 @@ pub struct Dispatch {
     pub arguments: Arc<Region>,
     pub id: u64,
     pub accessor: Accessor,
+    pub tally: Option<&'static hip_sys::sim::Tally>,
 }
 
 impl Dispatch {

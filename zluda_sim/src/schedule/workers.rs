@@ -151,6 +151,9 @@ impl Launch<'_> {
             }
         }
         self.instructions.fetch_add(executed, Relaxed);
+        if let Some(tally) = self.dispatch.tally {
+            crate::tally::add(tally, executed, spare.iter().flat_map(Workgroup::lane_use));
+        }
         Ok(())
     }
 

@@ -91,6 +91,11 @@ impl Workgroup {
         }
     }
 
+    /// For each wave's place, over all the workgroups that have used this storage.
+    pub fn lane_use(&self) -> impl Iterator<Item = crate::tally::LaneUse> {
+        self.slots.iter().map(|slot| slot.wave.lane_use)
+    }
+
     /// Runs for one turn, and adds the instructions to `executed`. A random turn is a few slices.
     pub fn run(
         &mut self,

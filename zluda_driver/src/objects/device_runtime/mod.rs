@@ -26,6 +26,7 @@ use super::device::Device;
 use crate::error::{Error, Result};
 use crate::hip::{self, Memory};
 use crate::os;
+use crate::profiler::Profiler;
 
 /// Room for the messages of about a thousand threads.
 const ASSERTION_BYTES: usize = 256 << 10;
@@ -196,6 +197,7 @@ impl Context {
 
     /// Ends a wait for the device. A recorded fault goes before HIP's, which may follow from it.
     pub(super) fn after_wait(&self, waited: Result<(), hip::Error>) -> Result {
+        Profiler::active().inspect(|profiler| profiler.collect());
         self.runtime().collect()?;
         Ok(waited?)
     }

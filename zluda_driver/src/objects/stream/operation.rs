@@ -71,7 +71,7 @@ impl Stream {
         // HIP knows nothing of the faults that kernels record themselves.
         context.runtime().check()?;
         match operation {
-            Operation::Launch(launch) => launch.run(self, &context).and_then(|()| launch.log()),
+            Operation::Launch(launch) => launch.run_for_program(self, &context),
             Operation::Copy(copy) => copy.run(self),
             Operation::Fill(fill) => fill.run(self),
             Operation::HostFunction(function) => {
