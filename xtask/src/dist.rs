@@ -10,8 +10,9 @@ use crate::install::system;
 use crate::process::{Run, announce};
 use crate::{os, workspace};
 
-const PACKAGES: [&str; 6] = [
+const PACKAGES: [&str; 7] = [
     "zluda_driver",
+    "zluda_dump",
     "zluda_ml",
     "zluda_sim",
     "zluda_cli",
@@ -20,17 +21,20 @@ const PACKAGES: [&str; 6] = [
 ];
 
 /// What cargo builds, and where it goes.
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
     ("libcuda.so", "lib/libcuda.so.1"),
     ("libnvml.so", "lib/libnvidia-ml.so.1"),
     ("libzluda_sim.so", "lib/libzluda_sim.so"),
+    ("libzluda_dump.so", "lib/libzluda_dump.so"),
     ("libzluda_keep_ptx.so", "lib/libzluda_keep_ptx.so"),
     ("zluda", "bin/zluda"),
     ("zluda_with", "bin/zluda_with"),
 ];
 
 /// The other names by which linkers and programs look for a library.
-const LINKS: [(&str, &str); 3] = [
+const LINKS: [(&str, &str); 5] = [
+    ("dump/libcuda.so", "../libzluda_dump.so"),
+    ("dump/libcuda.so.1", "../libzluda_dump.so"),
     ("libcuda.so", "libcuda.so.1"),
     ("libnvidia-ml.so", "libnvidia-ml.so.1"),
     ("libnvml.so", "libnvidia-ml.so.1"),
@@ -74,7 +78,7 @@ impl Dist {
 
         // New files, so that a program which still runs keeps the old ones intact.
         let dist = Self(workspace::clean_output_folder("dist")?);
-        for folder in ["bin", "lib"] {
+        for folder in ["bin", "lib", "lib/dump"] {
             fs::create_dir(dist.0.join(folder))?;
         }
         for (from, to) in FILES {
@@ -90,6 +94,10 @@ impl Dist {
 
     pub fn lib(&self) -> PathBuf {
         self.0.join("lib")
+    }
+
+    pub fn zluda(&self) -> PathBuf {
+        self.0.join("bin/zluda")
     }
 
     /// A command for a CUDA program, which finds our library as it would for a user.

@@ -11,6 +11,7 @@ mod settings;
 mod visibility;
 
 pub use identity::{COMPUTE_CAPABILITY, CUDA_VERSION, Properties, parse_pci_address};
-pub use search::{DiscoveryError, Gpu, Machine, discover};
+pub use os::own_path;
+pub use search::{Attempt, DiscoveryError, Gpu, Machine, discover, survey_hip};
 pub use settings::{DeviceChoice, InvalidSetting, variable};
 pub use visibility::visible;

@@ -36,6 +36,14 @@ impl Gpu {
     }
 }
 
+/// One place where HIP was looked for.
+pub struct Attempt {
+    /// A bare name is for the dynamic loader to find.
+    pub path: PathBuf,
+    /// The version that is there.
+    pub outcome: Result<(i32, i32)>,
+}
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum DiscoveryError {
     #[error("HIP 6.1 or later is not installed (set {} if it is)", os::HIP_ROOT)]
@@ -65,7 +73,15 @@ pub fn discover(choice: DeviceChoice) -> Result<Machine> {
     visibility::showing_all(|| usable_gpus(choice))
 }
 
+/// As [`discover`] for AMD's runtime alone, with all the places that were tried.
+pub fn survey_hip() -> (Vec<Attempt>, Result<Machine>) {
+    let mut attempts = Vec::new();
+    let found = visibility::showing_all(|| search_for_hip(&mut attempts));
+    (attempts, found)
+}
+
 fn usable_gpus(choice: DeviceChoice) -> Result<Machine> {
+    let amd_gpus = || search_for_hip(&mut Vec::new());
     match choice {
         DeviceChoice::Hip => amd_gpus(),
         DeviceChoice::Sim => software_gpus(),
@@ -79,10 +95,13 @@ fn usable_gpus(choice: DeviceChoice) -> Result<Machine> {
     }
 }
 
-fn amd_gpus() -> Result<Machine> {
+fn search_for_hip(attempts: &mut Vec<Attempt>) -> Result<Machine> {
     let mut first_problem = None;
     for path in os::hip_libraries() {
-        match load(&path) {
+        let loaded = load(&path);
+        let outcome = loaded.clone().and_then(version);
+        attempts.push(Attempt { path, outcome });
+        match loaded {
             // Two running copies of HIP would fight over the GPU, so the first one decides.
             Ok(hip) => return start(hip, false),
             Err(DiscoveryError::NotInstalled) => {}
@@ -105,15 +124,21 @@ fn software_gpus() -> Result<Machine> {
 }
 
 fn load(path: &Path) -> Result<&'static Hip> {
-    let unloadable = |error: libloading::Error| DiscoveryError::Unloadable {
+    let reason = |error: &libloading::Error| error.source().unwrap_or(error).to_string();
+    let unloadable = |error| DiscoveryError::Unloadable {
         path: path.to_owned(),
-        reason: error.source().unwrap_or(&error).to_string(),
+        reason: reason(&error),
     };
     // SAFETY: The user installed this file as HIP, so we trust its initialisers.
     let library = unsafe { os::open_library(path) }.map_err(|error| {
+        let is_there = match path.is_absolute() {
+            true => path.exists(),
+            // The loader first names the file that it misses, which may be one that HIP needs.
+            false => !reason(&error).starts_with(&*path.to_string_lossy()),
+        };
         let problem = unloadable(error);
         log::debug!("{problem}");
-        if path.is_absolute() && path.exists() {
+        if is_there {
             problem
         } else {
             DiscoveryError::NotInstalled

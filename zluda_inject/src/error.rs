@@ -27,6 +27,10 @@ pub enum Error {
         path: PathBuf,
         separator: char,
     },
+    #[error("cannot write to the dump folder {0:?}: {1}")]
+    DumpFolder(PathBuf, io::Error),
+    #[error("cannot use {0:?} as the driver: {1}")]
+    OtherDriver(PathBuf, io::Error),
     #[error("cannot run {0}: {1}")]
     Start(PathBuf, io::Error),
 }

@@ -1,5 +1,6 @@
 //! `zluda_with`: starts a program so that it, and the programs it starts, load our CUDA driver.
 
+mod dump;
 mod error;
 mod keep_ptx;
 #[cfg(target_os = "linux")]
@@ -23,8 +24,13 @@ use windows as platform;
 #[command(override_usage = "zluda_with [OPTIONS] [--] PROGRAM [ARGUMENT]...")]
 #[command(after_help = "\
 The exit status is the program's. If it cannot be started, the status is 127 (not found),
-126 (not executable) or 125 (a fault of this installation).")]
+126 (not executable) or 125 (a fault of this installation, or of the folder for --dump).")]
 struct Options {
+    #[command(flatten)]
+    dump: dump::Options,
+    /// Print the launches, time and resources of each kernel when the program exits
+    #[arg(long)]
+    profile: bool,
     /// The program, and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
@@ -36,8 +42,17 @@ fn main() -> ExitCode {
         .command
         .split_first()
         .expect("clap requires a program");
-    platform::run(program, arguments).unwrap_or_else(|error| {
-        eprintln!("zluda_with: {error}");
-        error.exit_code()
-    })
+    if options.profile {
+        // SAFETY: There is no other thread.
+        unsafe { std::env::set_var("ZLUDA_PROFILE", "1") };
+    }
+    let run = |dump: Option<_>| platform::run(program, arguments, dump.as_ref());
+    options
+        .dump
+        .prepare()
+        .and_then(run)
+        .unwrap_or_else(|error| {
+            eprintln!("zluda_with: {error}");
+            error.exit_code()
+        })
 }

@@ -114,7 +114,7 @@ mod zluda {
             };
             mark("one_wave", Shape::linear(1, 16), 1)?;
             mark("six_waves", Shape::linear(3, 16), 2)?;
-            mark("whole", Shape::linear(1, 64), 1)?;
+            mark("_Z5wholePj", Shape::linear(1, 64), 1)?;
             launch(context, PTX, "diverge", Shape::linear(1, 64), 1)
         });
         let rows = rows(&stderr);
@@ -129,7 +129,8 @@ mod zluda {
             6.0 * figure("one_wave", "instructions")
         );
         assert!(figure("diverge", "instructions") > 20_000.0, "{stderr}");
-        assert_eq!(figure("whole", "lanes"), 100.0);
+        assert!(stderr.contains("  whole(unsigned int*)\n"), "{stderr}");
+        assert_eq!(figure("whole(unsigned", "lanes"), 100.0);
         // A wave has 32 lanes or 64.
         assert!(
             [50.0, 25.0].contains(&figure("one_wave", "lanes")),

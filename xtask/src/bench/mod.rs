@@ -51,6 +51,8 @@ enum Benchmark {
     Startup,
     /// The time and memory to compile for each GPU, against gfx1100
     Targets,
+    /// What the tracer adds to a call, with a log and without
+    Tracing,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -73,6 +75,7 @@ pub fn run(options: &Options) -> Result<()> {
         Benchmark::Sim => software_gpu(),
         Benchmark::Startup => startup::run(),
         Benchmark::Targets => targets::run(),
+        Benchmark::Tracing => tracing(),
     })
 }
 
@@ -97,4 +100,9 @@ fn software_gpu() -> Result<()> {
     system::for_testing()?;
     announce("Software GPU");
     cargo(&["bench", "--package", "zluda_sim", "--bench", "throughput"]).run()
+}
+
+fn tracing() -> Result<()> {
+    announce("Tracing");
+    cargo(&["bench", "--package", "zluda_dump", "--bench", "calls"]).run()
 }

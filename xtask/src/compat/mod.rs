@@ -9,6 +9,7 @@ mod judged;
 pub mod nvcc;
 mod progress;
 mod report;
+mod traced;
 mod windows;
 
 use anyhow::Result;
@@ -43,6 +44,8 @@ enum Suite {
     Forms,
     /// The programs in tests/nvcc, built by nvcc 12.9 and 13.4
     Nvcc,
+    /// The same programs under the tracer, which must not change what they do
+    Traced,
     /// The driver tests of the cudarc crate
     Cudarc,
     /// Generated instructions, which we must accept and refuse as ptxas does
@@ -96,6 +99,7 @@ impl Suite {
             Self::Hip => hip::run(options, report),
             Self::Forms => judged::run("zluda_jit", "forms", report),
             Self::Nvcc => nvcc::run(options, report),
+            Self::Traced => traced::run(options, report),
             Self::Cudarc => cudarc::run(options, report),
             Self::Verdicts => judged::run("ptx", "verdicts", report),
             Self::Corpus => corpus::run(options, report),

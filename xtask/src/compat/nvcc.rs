@@ -6,6 +6,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -13,12 +14,26 @@ use anyhow::{Result, ensure};
 use super::{Options, Report};
 use crate::dist::Dist;
 use crate::install::nvidia::{CUDA_12, CUDA_13, Runtime, Toolkit};
-use crate::process::Run;
+use crate::process::{Printed, Run};
 use crate::{rebuild, workspace};
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 pub(super) fn run(options: &Options, report: &mut Report) -> Result<()> {
+    for_each_program("nvcc", options, report, |program, dist, executable| {
+        program
+            .check(&mut dist.command(executable)?, executable)
+            .map(drop)
+    })
+}
+
+/// Makes a case of `check` for each executable that the options choose.
+pub(super) fn for_each_program(
+    suite: &str,
+    options: &Options,
+    report: &mut Report,
+    check: impl Fn(&Program, &Dist, &Path) -> Result<()>,
+) -> Result<()> {
     let (releases, runtimes): (&[_], &[_]) = match options.quick {
         true => (&[&CUDA_13], &[Runtime::Static]),
         false => (&[&CUDA_13, &CUDA_12], &[Runtime::Static, Runtime::Shared]),
@@ -30,13 +45,13 @@ pub(super) fn run(options: &Options, report: &mut Report) -> Result<()> {
             let program = Program::read(source)?;
             for &runtime in runtimes {
                 let name = format!(
-                    "nvcc {} {} {}",
+                    "{suite} {} {} {}",
                     release.version,
                     runtime.name(),
                     program.name
                 );
                 report.case(&name, || {
-                    program.check(&dist, &program.build(&toolkit, runtime)?)
+                    check(&program, &dist, &program.build(&toolkit, runtime)?)
                 });
             }
         }
@@ -108,11 +123,10 @@ impl Program {
         Ok(executable)
     }
 
-    fn check(&self, dist: &Dist, executable: &Path) -> Result<()> {
-        let printed = dist
-            .command(executable)?
-            .run_logged(executable, TIME_LIMIT)?;
-        let (stdout, stderr) = (printed.stdout, printed.stderr);
+    /// Runs a command that starts the program. Its output stays beside `log`.
+    pub(super) fn check(&self, command: &mut Command, log: &Path) -> Result<Printed> {
+        let printed = command.run_logged(log, TIME_LIMIT)?;
+        let Printed { stdout, stderr } = &printed;
         ensure!(
             stdout.lines().last() == Some("PASS"),
             "no PASS in:\n{stdout}"
@@ -120,7 +134,7 @@ impl Program {
         for text in self.annotations("// stderr:") {
             ensure!(stderr.contains(text), "no `{text}` on stderr:\n{stderr}");
         }
-        Ok(())
+        Ok(printed)
     }
 
     fn annotations(&self, prefix: &str) -> impl Iterator<Item = &str> {

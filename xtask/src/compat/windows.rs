@@ -32,7 +32,7 @@ struct Suite {
     is_quick: bool,
 }
 
-const SUITES: [Suite; 5] = [
+const SUITES: [Suite; 6] = [
     Suite::quick("launcher", "windows"),
     Suite::quick("ptx", "ptx"),
     Suite::full("driver", "driver"),
@@ -41,6 +41,7 @@ const SUITES: [Suite; 5] = [
         ..Suite::quick("driver as on HIP for Windows", "driver")
     },
     Suite::full("nvml", "nvml"),
+    Suite::full("tracer", "dump"),
 ];
 
 impl Suite {

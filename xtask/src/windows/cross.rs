@@ -102,12 +102,9 @@ impl Cross {
         package::assemble(&self.built(), &self.llvm, &folder)?;
         // Windows pages a file in on demand. Wine does so only if its sections lie on whole pages,
         // and otherwise reads all of it into each process.
-        for file in fs::read_dir(&folder)? {
+        for file in package::files(&folder)? {
             let mut objcopy = Command::new("x86_64-w64-mingw32-objcopy");
-            objcopy
-                .arg("--file-alignment=4096")
-                .arg(file?.path())
-                .read()?;
+            objcopy.arg("--file-alignment=4096").arg(file).read()?;
         }
         Ok(folder)
     }

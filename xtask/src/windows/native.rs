@@ -62,11 +62,10 @@ fn llvm_dll() -> Result<PathBuf> {
 /// The zip holds the files in a folder named `zluda`.
 fn archive(folder: &Path, zip: &Path) -> Result<()> {
     let mut zip = ZipWriter::new(File::create(zip)?);
-    for file in fs::read_dir(folder)? {
-        let file = file?;
-        let name = format!("zluda/{}", file.file_name().display());
-        zip.start_file(name, SimpleFileOptions::default())?;
-        io::copy(&mut File::open(file.path())?, &mut zip)?;
+    for file in package::files(folder)? {
+        let name = Path::new("zluda").join(file.strip_prefix(folder)?);
+        zip.start_file_from_path(name, SimpleFileOptions::default())?;
+        io::copy(&mut File::open(file)?, &mut zip)?;
     }
     zip.finish()?;
     Ok(())
@@ -81,12 +80,14 @@ mod tests {
         let (folder, zip) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         let (zip, text) = (zip.path().join("a.zip"), "ab".repeat(10_000));
         fs::write(folder.path().join("nvcuda.dll"), &text).unwrap();
-        fs::write(folder.path().join("nvml.dll"), "").unwrap();
+        fs::create_dir(folder.path().join("dump")).unwrap();
+        fs::write(folder.path().join("dump/nvcuda.dll"), "").unwrap();
         archive(folder.path(), &zip).unwrap();
 
         assert!(zip.metadata().unwrap().len() < 1000);
         let mut zip = zip::ZipArchive::new(File::open(zip).unwrap()).unwrap();
         assert_eq!(zip.len(), 2);
+        assert!(zip.by_name("zluda/dump/nvcuda.dll").is_ok());
         let driver = zip.by_name("zluda/nvcuda.dll").unwrap();
         assert_eq!(io::read_to_string(driver).unwrap(), text);
     }

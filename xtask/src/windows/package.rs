@@ -1,12 +1,13 @@
-//! The files of an installation on Windows, which all lie in one folder.
+//! The files of an installation on Windows.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub const PACKAGES: [&str; 6] = [
+pub const PACKAGES: [&str; 7] = [
     "zluda_driver",
+    "zluda_dump",
     "zluda_ml",
     "zluda_sim",
     "zluda_cli",
@@ -15,10 +16,13 @@ pub const PACKAGES: [&str; 6] = [
 ];
 
 /// What cargo builds, and what we call it.
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 8] = [
     ("cuda.dll", "nvcuda.dll"),
     ("nvml.dll", "nvml.dll"),
     ("zluda_sim.dll", "zluda_sim.dll"),
+    ("zluda_dump.dll", "zluda_dump.dll"),
+    // Imports are bound by a file's name, and a zip holds no links.
+    ("zluda_dump.dll", "dump/nvcuda.dll"),
     ("zluda_redirect.dll", "zluda_redirect.dll"),
     ("zluda.exe", "zluda.exe"),
     ("zluda_with.exe", "zluda_with.exe"),
@@ -29,10 +33,23 @@ pub const LLVM: &str = "zluda_llvm.dll";
 
 /// Fills `folder` from cargo's output and LLVM's DLL.
 pub fn assemble(built: &Path, llvm: &Path, folder: &Path) -> Result<()> {
+    fs::create_dir(folder.join("dump"))?;
     let ours = FILES.map(|(from, to)| (built.join(from), to));
     for (from, to) in ours.into_iter().chain([(llvm.to_owned(), LLVM)]) {
         let copied = fs::copy(&from, folder.join(to));
         copied.with_context(|| format!("cannot copy {}", from.display()))?;
     }
     Ok(())
+}
+
+/// The files at any depth in `folder`.
+pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        match entry?.path() {
+            path if path.is_dir() => found.extend(files(&path)?),
+            path => found.push(path),
+        }
+    }
+    Ok(found)
 }

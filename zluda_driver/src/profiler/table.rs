@@ -65,7 +65,7 @@ pub(super) fn render(rows: &[Row]) -> String {
             }
         }
     }
-    let names = rows.iter().map(|row| row.resources.name.clone());
+    let names = rows.iter().map(|row| demangled(&row.resources.name));
     let mut text = title + "\n";
     for (line, name) in lines
         .into_iter()
@@ -87,4 +87,13 @@ pub(super) fn render(rows: &[Row]) -> String {
 
 fn milliseconds(time: Duration) -> String {
     format!("{:.3}", time.as_secs_f64() * 1e3)
+}
+
+fn demangled(symbol: &str) -> String {
+    // Without the prefix, a name such as `f` would be read as a type.
+    let parsed = symbol
+        .starts_with("_Z")
+        .then(|| cpp_demangle::Symbol::new(symbol));
+    let name = parsed.and_then(|parsed| parsed.ok()?.demangle().ok());
+    name.unwrap_or_else(|| symbol.to_owned())
 }

@@ -23,10 +23,35 @@ unsafe extern "system" {
     fn DetourUpdateProcessWithDll(process: HANDLE, dlls: *const *const c_char, count: u32) -> BOOL;
 }
 
+pub const DRIVER: &str = "nvcuda.dll";
 /// NVIDIA's libraries, for which we have files of the same names.
-pub const REPLACED: [&str; 2] = ["nvcuda.dll", "nvml.dll"];
+pub const REPLACED: [&str; 2] = [DRIVER, "nvml.dll"];
 /// In the order of their initialisation.
 pub const INJECTED: [&str; 3] = ["zluda_redirect.dll", REPLACED[0], REPLACED[1]];
+
+/// A folder of ours, and the `nvcuda.dll` to use with it.
+pub struct Installation {
+    pub folder: PathBuf,
+    /// Whether that is the tracer, which lies in [`Self::TRACER_FOLDER`].
+    pub is_tracing: bool,
+}
+
+impl Installation {
+    pub const TRACER_FOLDER: &str = "dump";
+
+    /// Where one of [`INJECTED`] is.
+    pub fn path_of(&self, file: &str) -> PathBuf {
+        self.path_from(&self.folder, file)
+    }
+
+    /// As [`Self::path_of`], with another spelling of the folder.
+    fn path_from(&self, folder: &Path, file: &str) -> PathBuf {
+        match self.is_tracing && file == DRIVER {
+            true => folder.join(Self::TRACER_FOLDER).join(file),
+            false => folder.join(file),
+        }
+    }
+}
 
 /// The launcher's exit code for a fault of the installation.
 pub const INSTALLATION_FAULT: u8 = 125;
@@ -44,8 +69,8 @@ pub enum Error {
     Refused(io::Error),
 }
 
-/// Has a suspended `process` load the DLLs in `folder` before any other.
-pub fn inject(process: BorrowedHandle, folder: &Path) -> Result<(), Error> {
+/// Has a suspended `process` load the installation's DLLs before any other.
+pub fn inject(process: BorrowedHandle, installation: &Installation) -> Result<(), Error> {
     let process = process.as_raw_handle();
     let refused = || Error::Refused(io::Error::last_os_error());
 
@@ -58,7 +83,8 @@ pub fn inject(process: BorrowedHandle, folder: &Path) -> Result<(), Error> {
         return Err(Error::Is32Bit);
     }
 
-    let names = import_names(folder).ok_or_else(|| Error::UnspellableFolder(folder.into()))?;
+    let names = import_names(installation)
+        .ok_or_else(|| Error::UnspellableFolder(installation.folder.clone()))?;
     let names = Vec::from_iter(names.iter().map(|name| name.as_ptr()));
     // SAFETY: The handle is open, and the array holds that many C strings.
     match unsafe { DetourUpdateProcessWithDll(process, names.as_ptr(), names.len() as u32) } {
@@ -69,12 +95,13 @@ pub fn inject(process: BorrowedHandle, folder: &Path) -> Result<(), Error> {
 
 /// An import table holds narrow text, which a process reads in its own code page. All of those agree
 /// on ASCII, so that is the first choice.
-fn import_names(folder: &Path) -> Option<Vec<CString>> {
+fn import_names(installation: &Installation) -> Option<Vec<CString>> {
+    let folder = installation.folder.as_path();
     let short = short_path(folder);
     let spellings = [Some(folder), short.as_deref()].into_iter().flatten();
     let in_ascii = spellings.clone().filter(|it| it.as_os_str().is_ascii());
     in_ascii.chain(spellings).find_map(|folder| {
-        let narrow = |file| to_narrow(folder.join(file).as_os_str());
+        let narrow = |file| to_narrow(installation.path_from(folder, file).as_os_str());
         INJECTED.into_iter().map(narrow).collect()
     })
 }

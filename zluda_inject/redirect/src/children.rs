@@ -6,13 +6,12 @@
 use std::ffi::c_void;
 use std::io;
 use std::os::windows::io::BorrowedHandle;
-use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use windows_sys::Win32::Foundation::{FALSE, GetLastError, SetLastError};
 use windows_sys::Win32::System::Threading::{CREATE_SUSPENDED, PROCESS_INFORMATION, ResumeThread};
 use windows_sys::core::BOOL;
-use zluda_injector::{Error, inject};
+use zluda_injector::{Error, Installation, inject};
 
 use crate::hook::{Hook, Transaction};
 use crate::report;
@@ -36,10 +35,10 @@ type Create = unsafe extern "system" fn(
 
 // SAFETY: These are the parameters of `CreateProcessAsUserW` and one more, as since Windows XP.
 static CREATE: Hook<Create> = unsafe { Hook::new("kernelbase.dll", c"CreateProcessInternalW") };
-static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+static INSTALLATION: OnceLock<Installation> = OnceLock::new();
 
-pub fn inject_from(folder: &Path, transaction: &Transaction) -> io::Result<()> {
-    FOLDER.get_or_init(|| folder.to_owned());
+pub fn inject_from(installation: Installation, transaction: &Transaction) -> io::Result<()> {
+    INSTALLATION.get_or_init(|| installation);
     transaction.attach(&CREATE, create)
 }
 
@@ -90,8 +89,10 @@ unsafe extern "system" fn create(
 
 /// Most children have no use for CUDA, so one that cannot be redirected runs as it would without us.
 fn redirect(process: BorrowedHandle, id: u32) {
-    let Some(folder) = FOLDER.get() else { return };
-    match inject(process, folder) {
+    let Some(installation) = INSTALLATION.get() else {
+        return;
+    };
+    match inject(process, installation) {
         Ok(()) | Err(Error::Is32Bit) => {}
         Err(error) => report(format_args!(
             "process {id} runs without our driver: {error}"

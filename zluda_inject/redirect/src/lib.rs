@@ -22,7 +22,7 @@ use windows_sys::Win32::Foundation::{FALSE, HINSTANCE, TRUE};
 use windows_sys::Win32::System::SystemServices::DLL_PROCESS_ATTACH;
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
 use windows_sys::core::BOOL;
-use zluda_injector::INSTALLATION_FAULT;
+use zluda_injector::{DRIVER, INSTALLATION_FAULT, Installation};
 use zluda_win32::Module;
 
 /// This runs under the loader's lock, so it loads nothing, waits for nothing and opens no file.
@@ -47,10 +47,25 @@ fn start() -> io::Result<()> {
     unsafe { DetourRestoreAfterWith() };
     let mut folder = Module::pin_own()?.path()?;
     folder.pop();
+    let installation = Installation {
+        folder,
+        is_tracing: is_tracer_injected(),
+    };
     hook::install(|transaction| {
-        libraries::redirect_to(&folder, transaction)?;
-        children::inject_from(&folder, transaction)
+        libraries::redirect_to(&installation, transaction)?;
+        children::inject_from(installation, transaction)
     })
+}
+
+/// The loader has mapped all the injected DLLs before it starts the first. Unlike a variable, which
+/// our parent may have dropped, they cannot disagree with what it chose.
+fn is_tracer_injected() -> bool {
+    let folder_of = |module: io::Result<Module>| {
+        let path = module.and_then(Module::path).ok()?;
+        Some(path.parent()?.to_owned())
+    };
+    let tracers = folder_of(Module::pin_own()).map(|own| own.join(Installation::TRACER_FOLDER));
+    tracers.is_some() && tracers == folder_of(Module::pin_loaded(DRIVER))
 }
 
 fn report(message: impl Display) {

@@ -3,12 +3,13 @@
 //! Every form of `LoadLibrary` and `GetModuleHandle` ends in one of these functions of `ntdll`.
 
 use std::ffi::c_void;
-use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::{io, slice};
 
 use windows_sys::Win32::Foundation::{HMODULE, NTSTATUS, UNICODE_STRING};
-use zluda_injector::REPLACED;
+use windows_sys::Win32::System::Threading::GetCurrentThreadId;
+use zluda_injector::{Installation, REPLACED};
 
 use crate::hook::{Hook, Transaction};
 
@@ -28,8 +29,22 @@ static GET_HANDLE_EX: Hook<FindEx> = unsafe { Hook::new("ntdll.dll", c"LdrGetDll
 /// Our path for each of `REPLACED`, with a NUL.
 static PATHS: OnceLock<[Vec<u16>; REPLACED.len()]> = OnceLock::new();
 
-pub fn redirect_to(folder: &Path, transaction: &Transaction) -> io::Result<()> {
-    PATHS.get_or_init(|| REPLACED.map(|file| zluda_win32::to_wide(folder.join(file))));
+/// The thread whose requests are left as they are, or zero.
+static EXEMPT_THREAD: AtomicU32 = AtomicU32::new(0);
+
+/// Lets the tracer load the real driver, which has the name of one that we replace.
+#[unsafe(no_mangle)]
+extern "system" fn zluda_exempt_this_thread(is_exempt: bool) {
+    EXEMPT_THREAD.store(if is_exempt { this_thread() } else { 0 }, Ordering::Relaxed);
+}
+
+fn this_thread() -> u32 {
+    // SAFETY: This has no preconditions.
+    unsafe { GetCurrentThreadId() }
+}
+
+pub fn redirect_to(installation: &Installation, transaction: &Transaction) -> io::Result<()> {
+    PATHS.get_or_init(|| REPLACED.map(|file| zluda_win32::to_wide(installation.path_of(file))));
     transaction.attach(&LOAD, load)?;
     transaction.attach(&GET_HANDLE, get_handle)?;
     transaction.attach(&GET_HANDLE_EX, get_handle_ex)
@@ -90,7 +105,8 @@ unsafe fn redirected(name: Name, call: impl FnOnce(Name) -> NTSTATUS) -> NTSTATU
         let name = name.as_ref().filter(|name| !name.Buffer.is_null());
         name.map(|name| slice::from_raw_parts(name.Buffer, usize::from(name.Length) / 2))
     };
-    match requested.and_then(our_path) {
+    let is_exempt = EXEMPT_THREAD.load(Ordering::Relaxed) == this_thread();
+    match requested.filter(|_| !is_exempt).and_then(our_path) {
         Some(ours) => call(&ours),
         None => call(name),
     }

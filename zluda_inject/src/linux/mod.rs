@@ -8,10 +8,13 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use crate::dump::Dump;
 use crate::error::Error;
 use crate::keep_ptx;
 
 const DRIVER: &str = "libcuda.so.1";
+/// In `lib`, this holds links to the tracer under the driver's names.
+const TRACER_FOLDER: &str = "dump";
 const KEEP_PTX: &str = "libzluda_keep_ptx.so";
 
 /// A variable that holds a list of paths. The loader knows no way to escape a separator.
@@ -46,15 +49,24 @@ const TUNABLES: PathList = PathList {
 const STATIC_TLS_RESERVE: &str = "glibc.rtld.optional_static_tls=8192";
 
 /// Returns only on failure. The program takes over our process, with its id, streams and signals.
-pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode, Error> {
+pub fn run(
+    program: &OsStr,
+    arguments: &[OsString],
+    dump: Option<&Dump>,
+) -> Result<ExitCode, Error> {
     let libraries = library_folder()?;
-    let driver = libraries.join(DRIVER);
-    if !driver.is_file() {
-        return Err(Error::MissingLibrary(driver));
-    }
-
+    let mut driver = driver_in(&libraries)?;
     let mut command = Command::new(program);
-    LIBRARY_PATH.prepend(&libraries, &mut command)?;
+    // Another vendor's driver comes with its own NVML.
+    if dump.is_none_or(|dump| dump.other_driver.is_none()) {
+        LIBRARY_PATH.prepend(&libraries, &mut command)?;
+    }
+    if let Some(dump) = dump {
+        command.envs(dump.variables(&driver));
+        let folder = libraries.join(TRACER_FOLDER);
+        driver = driver_in(&folder)?;
+        LIBRARY_PATH.prepend(&folder, &mut command)?;
+    }
     // An RPATH comes before LD_LIBRARY_PATH, and only a library that is already loaded beats it.
     // Preloading is kept for that case, as it puts the driver into every descendant process.
     if rpath::holds(program, DRIVER) {
@@ -69,6 +81,14 @@ pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode, Error> {
         TUNABLES.prepend(STATIC_TLS_RESERVE.as_ref(), &mut command)?;
     }
     Err(Error::Start(program.into(), command.args(arguments).exec()))
+}
+
+fn driver_in(folder: &Path) -> Result<PathBuf, Error> {
+    let driver = folder.join(DRIVER);
+    match driver.is_file() {
+        true => Ok(driver),
+        false => Err(Error::MissingLibrary(driver)),
+    }
 }
 
 /// The `lib` beside our `bin`. Links to this program are followed.
@@ -94,8 +114,12 @@ impl PathList {
             });
         }
         let mut list = path.as_os_str().to_owned();
+        let rest = match command.get_envs().find(|(name, _)| *name == self.variable) {
+            Some((_, value)) => value.map(OsStr::to_owned),
+            None => env::var_os(self.variable),
+        };
         // An empty entry would mean the working folder.
-        if let Some(rest) = env::var_os(self.variable).filter(|rest| !rest.is_empty()) {
+        if let Some(rest) = rest.filter(|rest| !rest.is_empty()) {
             list.push(":");
             list.push(rest);
         }

@@ -6,15 +6,15 @@ mod process;
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use windows_sys::Win32::Foundation::{
     STATUS_DLL_INIT_FAILED, STATUS_DLL_NOT_FOUND, STATUS_ENTRYPOINT_NOT_FOUND,
     STATUS_INVALID_IMAGE_FORMAT, STATUS_ORDINAL_NOT_FOUND,
 };
-use zluda_injector::{INJECTED, inject};
+use zluda_injector::{DRIVER, INJECTED, Installation, inject};
 
+use crate::dump::Dump;
 use crate::error::Error;
 use crate::keep_ptx;
 use process::Suspended;
@@ -23,8 +23,17 @@ use process::Suspended;
 const COMPILER: &str = "zluda_llvm.dll";
 
 /// Returns only on failure, since an `ExitCode` cannot hold the program's 32 bits.
-pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode, Error> {
-    let folder = installation()?;
+pub fn run(
+    program: &OsStr,
+    arguments: &[OsString],
+    dump: Option<&Dump>,
+) -> Result<ExitCode, Error> {
+    let installation = installation(dump.is_some())?;
+    let driver = installation.folder.join(DRIVER);
+    for (name, value) in dump.iter().flat_map(|dump| dump.variables(&driver)) {
+        // SAFETY: On Windows this is always sound.
+        unsafe { env::set_var(name, value) };
+    }
     for (name, value) in keep_ptx::variables() {
         // SAFETY: On Windows this is always sound.
         unsafe { env::set_var(name, value) };
@@ -40,7 +49,7 @@ pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode, Error> {
             false => not_started(error),
         }
     })?;
-    inject(process.handle(), &folder).map_err(not_injected)?;
+    inject(process.handle(), &installation).map_err(not_injected)?;
 
     let code = process.run().map_err(not_started)?.cast_signed();
     if let Some(reason) = loader_failure(code) {
@@ -51,14 +60,19 @@ pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode, Error> {
 }
 
 /// Our folder, once it is known to be whole. Links to this program are followed.
-fn installation() -> Result<PathBuf, Error> {
+fn installation(is_tracing: bool) -> Result<Installation, Error> {
     let mut folder = env::current_exe().map_err(Error::OwnPath)?;
     if let Ok(target) = folder.read_link() {
         folder.set_file_name(target);
     }
     folder.pop();
-    for file in INJECTED.into_iter().chain([COMPILER]) {
-        let path = folder.join(file);
+    let installation = Installation { folder, is_tracing };
+    let loaded_later = [DRIVER, COMPILER].map(|file| installation.folder.join(file));
+    for path in INJECTED
+        .map(|file| installation.path_of(file))
+        .into_iter()
+        .chain(loaded_later)
+    {
         if !path.is_file() {
             return Err(Error::MissingLibrary(path));
         }
@@ -66,7 +80,7 @@ fn installation() -> Result<PathBuf, Error> {
             return Err(Error::DamagedLibrary(path));
         }
     }
-    Ok(folder)
+    Ok(installation)
 }
 
 /// The loader ends a process with these codes before the program runs, and may say nothing.

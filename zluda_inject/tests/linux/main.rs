@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod dump;
 mod keep_ptx;
 
 use std::ffi::OsStr;

@@ -6,6 +6,7 @@
 
 mod children;
 mod driver;
+mod dump;
 mod failures;
 mod libraries;
 mod passing;

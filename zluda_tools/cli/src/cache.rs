@@ -55,7 +55,7 @@ pub fn unusable(cache: &Cache) -> String {
     format!("cannot use the cache {}", cache.folder().display())
 }
 
-fn size(bytes: u64) -> String {
+pub fn size(bytes: u64) -> String {
     match bytes {
         ..0x10_0000 => format!("{} KiB", bytes >> 10),
         _ => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),

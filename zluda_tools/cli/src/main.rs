@@ -6,8 +6,11 @@ mod compile;
 mod folder;
 mod info;
 mod input;
+mod loader;
 mod precompile;
 mod selftest;
+mod terminal;
+mod trace;
 
 use std::{
     io::{self, Write},
@@ -35,10 +38,12 @@ enum Command {
     /// Show or empty the cache of compiled kernels
     #[command(subcommand)]
     Cache(cache::Action),
-    /// Show versions, supported GPUs, the driver library and its devices
-    Info,
     /// Run the conformance cases on this machine's GPUs, and write a report
     Selftest(selftest::Arguments),
+    /// Show what was found of HIP, the GPUs and the cache, and each problem with its remedy
+    Info(info::Arguments),
+    /// Show the calls that `zluda_with --dump` has logged, or export them for Perfetto
+    Trace(trace::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -49,7 +54,8 @@ fn main() -> ExitCode {
         Command::Precompile(arguments) => precompile::run(&arguments, out),
         Command::Cache(action) => cache::run(action, out).map(|()| ExitCode::SUCCESS),
         Command::Selftest(arguments) => selftest::run(&arguments, out),
-        Command::Info => info::run(out).map(|()| ExitCode::SUCCESS),
+        Command::Info(arguments) => info::run(&arguments, out),
+        Command::Trace(arguments) => trace::run(&arguments, out).map(|()| ExitCode::SUCCESS),
     };
     result.unwrap_or_else(|error| {
         if !is_broken_pipe(&error) {

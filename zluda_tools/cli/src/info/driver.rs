@@ -3,6 +3,7 @@
 use std::{
     ffi::{CStr, c_char, c_int, c_uint},
     path::Path,
+    ptr::null_mut,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -57,6 +58,20 @@ impl Driver {
         let mut count = 0;
         call!(self, cuDeviceGetCount(&mut count => *mut c_int));
         (0..count).map(|ordinal| self.device(ordinal)).collect()
+    }
+
+    /// The reason for the latest failure.
+    pub fn last_error(&self) -> Option<String> {
+        Some(self.error_log().ok()?.lines().last()?.to_owned())
+    }
+
+    fn error_log(&self) -> Result<String> {
+        let mut log = vec![0_u8; 25_600];
+        let (text, mut size) = (log.as_mut_ptr().cast(), log.len());
+        call!(self, cuLogsDumpToMemory(
+            null_mut() => *mut c_uint, text => *mut c_char, &mut size => *mut usize, 0 => c_uint
+        ));
+        Ok(CStr::from_bytes_until_nul(&log)?.to_string_lossy().into())
     }
 
     fn device(&self, ordinal: c_int) -> Result<Device> {

@@ -4,11 +4,38 @@ use std::{env, path::PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::report::Report;
+
+pub const REINSTALL: &str =
+    "keep all of an installation's files together; `cargo xtask dist` builds a whole one";
+pub const DRIVER: &str = DRIVER_NAMES[0];
+
 /// The installed name, then the one that cargo gives.
 #[cfg(target_os = "linux")]
 const DRIVER_NAMES: [&str; 2] = ["libcuda.so.1", "libcuda.so"];
 #[cfg(windows)]
 const DRIVER_NAMES: [&str; 2] = ["nvcuda.dll", "cuda.dll"];
+
+/// Gives the driver's path.
+pub fn examine(report: &mut Report) -> Result<Option<PathBuf>> {
+    let driver = find_driver().inspect_err(|error| report.problem(error, REINSTALL));
+    let Ok(driver) = driver else {
+        report.row("Driver", "none")?;
+        return Ok(None);
+    };
+    report.row("Driver", driver.display())?;
+    // The driver may be a link into another folder.
+    let name = libloading::library_filename("zluda_sim");
+    let places = [driver.canonicalize()?, driver.clone()].map(|it| it.with_file_name(&name));
+    if !places.iter().any(|place| place.is_file()) {
+        let missing = places[1].display();
+        report.problem(
+            format_args!("the software GPU, {missing}, is missing"),
+            REINSTALL,
+        );
+    }
+    Ok(Some(driver))
+}
 
 /// The search path is no help here: it may well lead to NVIDIA's library.
 pub fn find_driver() -> Result<PathBuf> {
@@ -21,8 +48,7 @@ pub fn find_driver() -> Result<PathBuf> {
         .find(|path| path.is_file())
         .with_context(|| {
             format!(
-                "{} is in neither {} nor {}; `cargo xtask dist` builds a whole installation",
-                DRIVER_NAMES[0],
+                "{DRIVER} is in neither {} nor {}",
                 beside.display(),
                 installed.display()
             )

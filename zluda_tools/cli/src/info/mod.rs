@@ -1,43 +1,79 @@
-//! `zluda info`: what this build supports, and what its driver finds on this machine.
+//! `zluda info`: what this build supports, what it finds on this machine, and what stands in its way.
 
+mod cache;
+mod devices;
 mod driver;
+mod hip;
 mod installation;
+mod os;
+mod report;
+mod shadows;
 
-use std::io::Write;
+use std::{env, io::Write, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use llvm_zluda::{LLVM_VERSION, Target};
+use zluda_discovery::DeviceChoice;
 
 pub use driver::Driver;
 pub use installation::find_driver;
+use report::Report;
 
-pub fn run(out: &mut impl Write) -> Result<()> {
-    let mut row = |label: &str, value: &str| writeln!(out, "{label:<10}{value}");
+/// The starts of the names of the variables that we, HIP or ROCm obey.
+const VARIABLES: [&str; 9] = [
+    "CUDA_CACHE_",
+    "CUDA_LAUNCH_BLOCKING",
+    "CUDA_MODULE_LOADING",
+    "CUDA_VISIBLE_DEVICES",
+    "HIP_",
+    "HSA_",
+    "ROCM_PATH",
+    "ROCR_",
+    "ZLUDA_",
+];
 
-    // These come first, so that they are shown even if the driver fails.
+#[derive(clap::Args, Default)]
+pub struct Arguments {
+    /// Also look for another driver where this program would
+    program: Option<PathBuf>,
+}
+
+/// Succeeds if a CUDA program would find a device.
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
+    let program = arguments
+        .program
+        .as_deref()
+        .map(shadows::Program::read)
+        .transpose()?;
+    let mut report = Report::new(out);
     let targets: Vec<_> = Target::all().map(|target| target.name).collect();
-    row("Version", env!("CARGO_PKG_VERSION"))?;
-    row("LLVM", LLVM_VERSION)?;
-    row("Targets", &targets.join(", "))?;
+    report.row("Version", env!("CARGO_PKG_VERSION"))?;
+    report.row("LLVM", LLVM_VERSION)?;
+    report.row("Targets", targets.join(", "))?;
+    show_variables(&mut report)?;
 
-    let path = find_driver()?;
-    row("Driver", &path.display().to_string())?;
-    let driver = Driver::load(&path)?;
-    let version = driver.version()?;
-    row(
-        "CUDA",
-        &format!("{}.{}", version / 1000, version % 1000 / 10),
-    )?;
-
-    for (ordinal, device) in driver.devices()?.iter().enumerate() {
-        let (major, minor) = device.compute_capability;
-        let description = format!(
-            "{}, {} MiB, {} multiprocessors, compute capability {major}.{minor}",
-            device.name,
-            device.memory_bytes >> 20,
-            device.multiprocessors,
-        );
-        row(&format!("Device {ordinal}"), &description)?;
+    let driver = installation::examine(&mut report)?;
+    shadows::examine(driver.as_deref(), program.as_ref(), &mut report)?;
+    cache::examine(&mut report)?;
+    // HIP comes after all that needs none, in case it takes the process down.
+    if let Ok(DeviceChoice::Sim) = DeviceChoice::from_environment() {
+        report.row("HIP", "not looked for, as ZLUDA_DEVICE is sim")?;
+    } else {
+        os::examine_kernel(&mut report)?;
+        hip::examine(&mut report)?;
     }
-    Ok(())
+    let has_device = match driver {
+        Some(driver) => devices::examine(&driver, &mut report)?,
+        None => false,
+    };
+    report.finish()?;
+    Ok(ExitCode::from(u8::from(!has_device)))
+}
+
+fn show_variables(report: &mut Report) -> Result<()> {
+    let all = env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()));
+    let mut ours =
+        Vec::from_iter(all.filter(|it| VARIABLES.iter().any(|start| it.starts_with(start))));
+    ours.sort();
+    report.rows("Variables", ours)
 }

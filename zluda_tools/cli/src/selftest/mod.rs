@@ -83,7 +83,7 @@ fn test(
     cases: &[(String, String)],
     report: &mut impl Write,
 ) -> Result<usize> {
-    info::run(report)?;
+    info::run(&info::Arguments::default(), report)?;
     let devices = Driver::load(&find_driver()?)?.devices()?;
     let mut devices = Vec::from_iter(devices.iter().enumerate());
     if let Some(wanted) = arguments.device {

@@ -12,4 +12,5 @@ mod link;
 mod precompile;
 #[cfg(target_os = "linux")]
 mod selftest;
+mod trace;
 mod workplace;

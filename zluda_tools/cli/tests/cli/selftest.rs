@@ -3,20 +3,18 @@
 use std::fs;
 
 use crate::{
-    info::{add_libraries, installation},
+    info::whole_installation as installed,
     workplace::{Outcome, Workplace, assert_says},
 };
 
 fn selftest(place: &Workplace, devices: &str, arguments: &str) -> Outcome {
     let mut command = place.command(place.path("bin/zluda"), &format!("selftest {arguments}"));
-    let variables = [("ZLUDA_DEVICE", "sim"), ("ZLUDA_SIM_DEVICES", devices)];
+    let variables = [
+        ("CUDA_CACHE_DISABLE", "1"),
+        ("ZLUDA_DEVICE", "sim"),
+        ("ZLUDA_SIM_DEVICES", devices),
+    ];
     Outcome::of(command.env_clear().envs(variables))
-}
-
-fn installed() -> Workplace {
-    let place = installation();
-    add_libraries(&place, "lib");
-    place
 }
 
 fn case(expected: u32, body: &str) -> String {

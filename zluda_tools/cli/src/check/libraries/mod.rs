@@ -1,8 +1,6 @@
 //! Which of NVIDIA's libraries some files need, by themselves or through other libraries.
 
-mod binary;
 mod catalogue;
-mod search;
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet, VecDeque},
@@ -15,10 +13,9 @@ use serde::Serialize;
 use zluda_jit::{Image, image::find_images};
 
 use crate::folder::{holds_cuda_code, identity};
-use binary::Binary;
+use crate::loader::{Binary, Search};
 pub use catalogue::Role;
 use catalogue::{Product, identify};
-use search::Search;
 
 #[derive(Default)]
 pub struct Needs {

@@ -9,6 +9,7 @@ use object::{
     read::elf::ElfFile64,
 };
 
+#[derive(Default)]
 pub struct Binary {
     pub is_for_windows: bool,
     /// The libraries that the system loads with it.
@@ -22,6 +23,14 @@ pub struct Binary {
 }
 
 impl Binary {
+    /// A program for this system that has no search path of its own.
+    pub fn plain() -> Self {
+        Self {
+            is_for_windows: cfg!(windows),
+            ..Self::default()
+        }
+    }
+
     /// `origin` is the folder that the file is in.
     pub fn parse(bytes: &[u8], origin: &Path) -> Option<Self> {
         let file = object::File::parse(bytes).ok()?;
