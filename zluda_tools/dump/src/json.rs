@@ -1,18 +1,17 @@
-//! One line of JSON, in printable ASCII. A line of ordinary length is built without an allocation.
-
-use smallvec::SmallVec;
+//! One line of JSON, in printable ASCII.
 
 const HEX_DIGITS: &[u8; 16] = b"0123456789abcdef";
 
 /// The text so far. Each value is followed by a comma, which the end of its parent takes back.
-#[derive(Default)]
-pub struct Json(SmallVec<[u8; 1024]>);
+pub struct Json(Vec<u8>);
 
 impl Json {
     /// Starts the object that a line is.
-    pub fn begin_line(&mut self) -> &mut Self {
-        self.0.push(b'{');
-        self
+    pub fn begin_line() -> Self {
+        const ORDINARY_LINE_BYTES: usize = 1000;
+        let mut line = Self(Vec::with_capacity(ORDINARY_LINE_BYTES));
+        line.push(b"{");
+        line
     }
 
     pub fn end_line(&mut self) -> &[u8] {
@@ -115,7 +114,7 @@ impl Json {
         self.push(end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, text: &[u8]) -> &mut Self {
         self.0.extend_from_slice(text);
         self
@@ -131,8 +130,8 @@ mod tests {
     #[test]
     fn every_kind_of_value_is_read_back() {
         let odd = "a\"\\\n\u{1b}[2J\u{9b}\u{7f}é𝄞";
-        let mut line = Json::default();
-        line.begin_line().key("values").array(|it| {
+        let mut line = Json::begin_line();
+        line.key("values").array(|it| {
             it.null().integer(-1).float(0.5).float(f32::NAN);
             it.hexadecimal(0).hexadecimal(u64::MAX).bytes(&[1, 0xab]);
             it.text(odd.as_bytes())

@@ -78,8 +78,8 @@ impl Session {
         let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH);
         let program = env::current_exe().unwrap_or_default();
         let driver = Driver::get().map_or(Path::new(""), |driver| &driver.path);
-        let mut line = Json::default();
-        line.begin_line().key("format").word("zluda_dump");
+        let mut line = Json::begin_line();
+        line.key("format").word("zluda_dump");
         line.key("format_version").integer(FORMAT_VERSION);
         line.key("zluda").word(env!("CARGO_PKG_VERSION"));
         line.key("pid").integer(process::id());
@@ -159,8 +159,8 @@ unsafe extern "C" fn log_message(_: *mut c_void, _: CUlogLevel, text: *mut c_cha
     };
     // SAFETY: The driver gives the text with its length.
     let text = unsafe { slice::from_raw_parts(text.cast::<u8>(), length) };
-    let mut line = Json::default();
-    line.begin_line().key("thread").integer(os::thread_id());
+    let mut line = Json::begin_line();
+    line.key("thread").integer(os::thread_id());
     line.key("message").text(text.trim_ascii_end());
     line.key("time").integer(session.now());
     session.append(line.end_line(), None);

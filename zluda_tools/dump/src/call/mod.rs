@@ -70,7 +70,7 @@ pub unsafe fn trace(
         plan: entry.plan.get_or_init(|| Plan::of(entry)),
         arguments,
     };
-    let mut line = Json::default();
+    let mut line = Json::begin_line();
     // A fault of ours must not change what the program gets.
     let Ok(place) = catch_unwind(AssertUnwindSafe(|| call.begin(&mut line))) else {
         return invoke();
@@ -87,7 +87,7 @@ pub unsafe fn trace(
 impl Call<'_> {
     fn begin(&self, line: &mut Json) -> Place {
         let session = self.session;
-        line.begin_line().key("id").integer(session.next_id());
+        line.key("id").integer(session.next_id());
         line.key("thread").integer(os::thread_id());
         line.key("call").word(self.entry.symbol);
         self.write_inputs(line);

@@ -136,6 +136,7 @@ mod tests {
     fn every_count_is_accounted_for() {
         let counts_no_array = [
             "numBlocks",
+            "numbytes",
             "numChannels",
             "numClusters",
             "numDependencies_out",
