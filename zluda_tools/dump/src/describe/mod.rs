@@ -10,7 +10,7 @@ use std::ffi::{CStr, c_char};
 use std::slice;
 
 use crate::json::Json;
-use types::{Kind, Type};
+use types::{Field, Kind, Type};
 
 /// Of a longer array, the log has only the start.
 const MAX_ELEMENTS: usize = 64;
@@ -26,7 +26,7 @@ impl<'a> Value<'a> {
     /// # Safety
     ///
     /// `address` must point to a value of that type, which stays as it is for `'a`. A `const char *`
-    /// in it must be null or a string.
+    /// in it must be null or a string, and a launch's configuration must have its attributes.
     pub unsafe fn new(of: &'static Type, address: *const u8) -> Self {
         // SAFETY: The caller's promise.
         let bytes = unsafe { slice::from_raw_parts(address, of.size) };
@@ -91,12 +91,7 @@ impl<'a> Value<'a> {
                     None => json.integer(bits),
                 }
             }
-            Kind::Structure(fields) => json.object(|json| {
-                for field in fields {
-                    self.part(field.of, field.offset)
-                        .write(json.key(field.name));
-                }
-            }),
+            Kind::Structure(fields) => json.object(|json| self.write_fields(fields, json)),
             Kind::Array(of) if of.size > 1 => json.array(|json| {
                 for offset in (0..self.bytes.len()).step_by(of.size) {
                     self.part(of, offset).write(json);
@@ -128,6 +123,20 @@ impl<'a> Value<'a> {
                 json.word("...");
             }
         });
+    }
+
+    fn write_fields(self, fields: &[Field], json: &mut Json) {
+        let value_of = |field: &Field| self.part(field.of, field.offset);
+        for (index, field) in fields.iter().enumerate() {
+            let json = json.key(field.name);
+            match fields.get(index + 1).filter(|next| next.name == "numAttrs") {
+                // SAFETY: These are a launch's attributes, for which `new` was given a promise.
+                Some(count) => unsafe {
+                    value_of(field).write_targets(value_of(count).count(), json)
+                },
+                None => value_of(field).write(json),
+            }
+        }
     }
 
     fn part(self, of: &'static Type, offset: usize) -> Self {

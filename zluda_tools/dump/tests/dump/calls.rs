@@ -147,6 +147,31 @@ fn a_launch_has_its_kernel_and_the_kernels_arguments() {
 }
 
 #[test]
+fn a_launchs_configuration_has_its_attributes() {
+    let dump = traced(|| {
+        let mut attribute = CUlaunchAttribute {
+            id: CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+            ..Default::default()
+        };
+        attribute.value.cooperative = 1;
+        let configuration = CUlaunchConfig {
+            attrs: &mut attribute,
+            numAttrs: 1,
+            ..Default::default()
+        };
+        // SAFETY: The configuration has its attribute.
+        let result =
+            unsafe { cuLaunchKernelEx(&configuration, null_mut(), null_mut(), null_mut()) };
+        assert_eq!(result, CUDA_ERROR_NOT_INITIALIZED);
+        Ok(())
+    });
+    assert_eq!(
+        dump.call("cuLaunchKernelEx")["args"]["config"]["attrs"],
+        json!([{"id": "CU_LAUNCH_ATTRIBUTE_COOPERATIVE", "value": "01"}])
+    );
+}
+
+#[test]
 fn kernels_are_known_however_they_are_found() {
     let dump = traced(|| {
         let _context = Context::new()?;
