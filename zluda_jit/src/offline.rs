@@ -37,10 +37,11 @@ pub fn pass_names(level: OptLevel) -> Vec<&'static str> {
 
 impl Module {
     /// Takes a kernel through our passes, which find all that is unsupported, but not through LLVM.
-    pub fn check(&self, kernel: usize) -> Result<(), Error> {
-        let pipeline = Pipeline::new(OptLevel::Full);
-        self.prepare(&[self.kernel(kernel)?.id], &pipeline)
-            .map(drop)
+    /// Gives what [`CompiledKernel::lanes_per_thread`](crate::CompiledKernel::lanes_per_thread) would.
+    pub fn check(&self, kernel: usize, target: &Target) -> Result<u32, Error> {
+        let pipeline = Pipeline::new(OptLevel::Full).for_target(target);
+        let (unit, _) = self.prepare(&[self.kernel(kernel)?.id], &pipeline)?;
+        Ok(unit.warps.lanes_per_thread())
     }
 
     /// Gives text, except for a code object.

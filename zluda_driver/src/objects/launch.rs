@@ -120,7 +120,13 @@ fn check_shape(profile: &Profile, shape: Shape) -> Result {
     require(within(block, MAX_BLOCK), "the block is empty or too large")?;
     require(
         block.iter().product::<u32>() <= profile.max_threads(),
-        "the block has more threads than the kernel allows",
+        match profile.compiled.lanes_per_thread() {
+            1 => "the block has more threads than the kernel allows",
+            _ => {
+                "the block has more threads than the kernel allows: its warps may wait for each \
+                 other, so on this GPU that is at most 512"
+            }
+        },
     )?;
     require(
         profile.declaration.required_block.unwrap_or(block) == block,

@@ -51,20 +51,29 @@ fn check_module(file: &str, module: &InputModule, options: &Arguments) -> Module
 fn check_kernels(module: &Module, options: &Arguments) -> Vec<KernelReport> {
     // Nothing runs, so any addresses will do.
     let addresses = vec![0; module.variables().len()];
+    let target = options.target.target;
     let check = |index| match options.front_end {
-        true => module.check(index),
-        false => module
-            .compile(index, options.target.target)?
-            .link(&addresses, Some(0))
-            .map(drop),
+        true => module.check(index, target),
+        false => module.compile(index, target).and_then(|compiled| {
+            compiled.link(&addresses, Some(0))?;
+            Ok(compiled.lanes_per_thread())
+        }),
     };
     let kernels = module.kernels().par_iter().enumerate();
     let kernels = kernels.filter(|(_, kernel)| is_wanted(&kernel.name, options));
     let reports = kernels.map(|(index, kernel)| KernelReport {
         name: kernel.name.clone(),
-        outcome: check(index).map_or_else(Outcome::from, |()| Status::Ok.into()),
+        outcome: check(index).map_or_else(Outcome::from, passed),
     });
     reports.collect()
+}
+
+fn passed(lanes_per_thread: u32) -> Outcome {
+    let limit = "its warps may wait for each other, so on this GPU a block can have 512 threads";
+    Outcome {
+        status: Status::Ok,
+        reason: (lanes_per_thread > 1).then(|| limit.to_owned()),
+    }
 }
 
 /// The kernels of a module that lacks PTX.

@@ -132,3 +132,24 @@ fn names_the_kernels_that_have_no_ptx() {
 fn needs_a_file() {
     Workplace::new().zluda("check").ended_with(2);
 }
+
+#[test]
+fn names_the_kernels_that_wide_waves_limit() {
+    let place = Workplace::new();
+    let kernels = ".entry free() { bar.sync 0; } .entry limited() { bar.sync 1, 64; }
+        .entry refused() .reqntid 1024 { bar.sync 1, 64; }";
+    let header = ".version 8.0\n.target sm_80\n.address_size 64\n";
+    place.write("waits.ptx", format!("{header}{kernels}"));
+    for stage in ["", "--front-end"] {
+        let narrow = place.zluda(&format!("check waits.ptx {stage}")).succeeded();
+        assert!(!narrow.contains("512"), "{narrow}");
+        let wide = place.zluda(&format!("check waits.ptx --target gfx90a {stage}"));
+        let parts = [
+            "free\n  ok      limited",
+            "512 threads",
+            "FAILED  refused",
+            "requires 1024",
+        ];
+        assert_says(&wide.ended_with(1).stdout, &parts);
+    }
+}
