@@ -1,12 +1,16 @@
 // Two devices: a kernel that reads the other's memory, a copy between them, and a reset.
 //
 // It needs two GPUs that can reach each other, and asks the software GPU for them.
+#include <string>
+
 #include "check.h"
 
 __global__ void add(int* sums, const int* terms) { sums[threadIdx.x] += terms[threadIdx.x]; }
 
 int main() {
-  setenv("ZLUDA_SIM_DEVICES", "gfx1100,gfx1100", 0);
+  const char* chosen = getenv("ZLUDA_SIM_DEVICES");
+  std::string gpus = chosen ? chosen : "gfx1100";
+  setenv("ZLUDA_SIM_DEVICES", (gpus + "," + gpus).c_str(), 1);
   int can_reach = 0;
   CUDA(cudaDeviceCanAccessPeer(&can_reach, 0, 1));
   EXPECT(can_reach);

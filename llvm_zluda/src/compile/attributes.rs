@@ -4,6 +4,7 @@ use inkwell::{
     attributes::{Attribute, AttributeLoc},
     llvm_sys::LLVMCallConv::LLVMAMDGPUKERNELCallConv,
     module::{Linkage, Module},
+    values::{CallSiteValue, FunctionValue},
 };
 
 use super::OptLevel;
@@ -32,10 +33,8 @@ pub(super) fn apply(module: &Module, target: &Target, level: OptLevel) {
         string("target-features", &features),
         // CUDA launches whole blocks only.
         string("uniform-work-group-size", "true"),
-        // There is no C library for the optimiser to call...
+        // There is no C library for the optimiser to call.
         string("no-builtins", ""),
-        // ...and a program's own `pow(float, float)` is not OpenCL's, though it is mangled alike.
-        context.create_enum_attribute(Attribute::get_named_enum_kind_id("nobuiltin"), 0),
     ];
     common.extend(UNUSED_SERVICES.map(|service| string(service, "")));
 
@@ -46,9 +45,35 @@ pub(super) fn apply(module: &Module, target: &Target, level: OptLevel) {
         for &attribute in &common {
             function.add_attribute(AttributeLoc::Function, attribute);
         }
+        disown_library_meaning(function);
         // As clang does for HIP. LLVM infers much more about a function whose callers it all sees.
         if function.get_call_conventions() != LLVMAMDGPUKERNELCallConv as u32 {
             function.set_linkage(Linkage::Internal);
+        }
+    }
+}
+
+/// A program's own `pow(float, float)` is not OpenCL's, though it is mangled alike.
+///
+/// This is said of each call. Said of the function, it would make LLVM doubt that the body is final:
+/// callers would then count on the usual registers being saved, while the function would count on
+/// its callers knowing that it saves none.
+fn disown_library_meaning(function: FunctionValue) {
+    let kind = Attribute::get_named_enum_kind_id("nobuiltin");
+    let nobuiltin = function
+        .get_type()
+        .get_context()
+        .create_enum_attribute(kind, 0);
+    function.remove_enum_attribute(AttributeLoc::Function, kind);
+    let instructions = function
+        .get_basic_block_iter()
+        .flat_map(|block| block.get_instructions());
+    for call in instructions.filter_map(|it| CallSiteValue::try_from(it).ok()) {
+        if call
+            .get_called_fn_value()
+            .is_some_and(|it| it.get_intrinsic_id() == 0)
+        {
+            call.add_attribute(AttributeLoc::Function, nobuiltin);
         }
     }
 }

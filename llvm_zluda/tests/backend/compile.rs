@@ -111,6 +111,29 @@ fn a_function_is_not_mistaken_for_its_namesake_in_a_library() {
     assert!(!optimised.contains("_Z3powff"), "{optimised}");
 }
 
+/// A function that all callers can see saves no register, not even those that the ABI has it save.
+#[test]
+fn a_caller_keeps_nothing_in_a_register_that_its_callee_overwrites() {
+    let ir = r#"
+        define void @callee() noinline norecurse {
+            call void asm sideeffect "; overwrites", "~{v40},~{s34},~{s35}"()
+            ret void
+        }
+        define amdgpu_kernel void @caller(ptr addrspace(1) %at) {
+            %kept = load volatile i32, ptr addrspace(1) %at
+            notail call void @callee()
+            store volatile i32 %kept, ptr addrspace(1) %at
+            ret void
+        }"#;
+    let assembly = text(ir, OptLevel::Full, Output::Assembly);
+    let (callee, caller) = assembly.split_once("\ncaller:").unwrap();
+    assert!(!callee.contains("v40"), "{callee}");
+    assert!(
+        !caller.contains("v40") && !caller.contains("s[34:35]"),
+        "{caller}"
+    );
+}
+
 #[test]
 fn too_much_lds_is_an_error() {
     let Error::Diagnosed(message) = failure(LDS_OVERFLOW) else {
