@@ -54,7 +54,7 @@ pub fn suite(profile: Profile) -> Result<Suite> {
         .chain(env::split_paths(&path));
     Ok(Suite {
         root: pycuda.join("test"),
-        arguments: vec!["--ignore=undistributed".into()],
+        arguments: vec!["--ignore=undistributed".into(), "-ppycuda_memory".into()],
         variables: vec![
             ("PATH", env::join_paths(path)?),
             ("CPATH", parts.curand.join("include").into()),
@@ -64,7 +64,10 @@ pub fn suite(profile: Profile) -> Result<Suite> {
         time_limit: Duration::from_secs(1800),
         quick_tests: 10,
         target: 95,
-        ..Suite::new("pycuda", vec![parts.dependencies, pycuda])
+        ..Suite::new(
+            "pycuda",
+            vec![parts.dependencies, pycuda, Suite::sources("pycuda")],
+        )
     })
 }
 
