@@ -18,7 +18,7 @@ mod linux {
     use std::{env, thread};
 
     use zluda_tests::api::*;
-    use zluda_tests::idle_hip::{self, Counters};
+    use zluda_tests::stand_in::idle::{self, Counters};
     use zluda_tests::{Check, Context, Result, output};
 
     const LAUNCHES: usize = 200_000;
@@ -26,14 +26,14 @@ mod linux {
 
     pub fn main() -> Result {
         let Some(counters) = Counters::find() else {
-            let folder = tempfile::tempdir().unwrap();
+            let hip = idle::build();
             let mut again = Command::new(env::current_exe().unwrap());
-            let status = again.envs(idle_hip::install(folder.path())).status();
+            let status = again.envs(hip.variables()).status();
             assert!(status.unwrap().success());
             return Ok(());
         };
         let context = Context::new()?;
-        let kernels = idle_hip::kernels(&context)?;
+        let kernels = idle::kernels(&context)?;
         // An open capture must cost the other streams nothing.
         // SAFETY: The pointer is to a local.
         unsafe {
@@ -43,7 +43,7 @@ mod linux {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         println!("ns for each launch        1 thread {cores:>2} threads");
         for (handle, kernel) in kernels {
-            for (kind, (stream, _)) in idle_hip::streams()?.into_iter().enumerate() {
+            for (kind, (stream, _)) in idle::streams()?.into_iter().enumerate() {
                 let case = Case {
                     counters,
                     context: context.0.addr(),
@@ -62,7 +62,7 @@ mod linux {
         counters: Counters,
         context: usize,
         kernel: usize,
-        /// An index into [`idle_hip::streams`].
+        /// An index into [`idle::streams`].
         kind: usize,
     }
 
@@ -83,13 +83,13 @@ mod linux {
         fn run(&self, start: &Barrier) -> Result<[f64; RUNS]> {
             // SAFETY: The context is alive.
             unsafe { cuCtxSetCurrent(self.context as CUcontext) }.check()?;
-            let (_, stream) = idle_hip::streams()?[self.kind];
+            let (_, stream) = idle::streams()?[self.kind];
             let mut times = [0.0; RUNS];
             for time in &mut times {
                 start.wait();
                 let began = Instant::now();
                 // SAFETY: The handles last as long as the context.
-                unsafe { idle_hip::launch(self.kernel as CUfunction, stream, LAUNCHES) }?;
+                unsafe { idle::launch(self.kernel as CUfunction, stream, LAUNCHES) }?;
                 *time = began.elapsed().as_secs_f64();
             }
             assert_eq!((self.counters.launches)(), RUNS * LAUNCHES);

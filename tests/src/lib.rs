@@ -20,12 +20,12 @@ pub mod api;
 mod buffer;
 mod context;
 mod error;
-#[cfg(target_os = "linux")]
-pub mod idle_hip;
 mod isolation;
 mod library;
 mod module;
 pub mod os;
+#[cfg(target_os = "linux")]
+pub mod stand_in;
 
 pub use buffer::Buffer;
 pub use context::Context;

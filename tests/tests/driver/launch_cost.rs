@@ -1,28 +1,24 @@
 //! What a launch does on the host, seen over a HIP that does nothing.
 
 mod zluda {
-    use std::ffi::OsStr;
     use std::hint::black_box;
 
-    use zluda_tests::idle_hip::{self, Counters};
+    use zluda_tests::stand_in::idle::{self, Counters};
 
     use crate::support::*;
 
     #[test]
     fn only_the_first_launch_allocates() {
-        let folder = (!is_isolated()).then(|| tempfile::tempdir().unwrap());
-        let variables = folder.as_ref().map(|it| idle_hip::install(it.path()));
-        let variables = variables.iter().flatten();
-        let variables =
-            Vec::from_iter(variables.map(|(name, it)| (*name, it as &dyn AsRef<OsStr>)));
+        let hip = (!is_isolated()).then(idle::build);
+        let variables = Vec::from_iter(hip.iter().flat_map(|hip| hip.variables()));
         isolated(&variables, || {
             let counters = Counters::find().unwrap();
             let counts = || ((counters.launches)(), (counters.allocations)());
             let context = Context::new()?;
-            for (handle, kernel) in idle_hip::kernels(&context)? {
-                for (kind, stream) in idle_hip::streams()? {
+            for (handle, kernel) in idle::kernels(&context)? {
+                for (kind, stream) in idle::streams()? {
                     // SAFETY: The handles last as long as the context.
-                    let launch = |times| unsafe { idle_hip::launch(kernel, stream, times) };
+                    let launch = |times| unsafe { idle::launch(kernel, stream, times) };
                     launch(1)?;
                     let (launches, allocations) = counts();
                     launch(1000)?;

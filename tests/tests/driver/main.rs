@@ -24,6 +24,9 @@ mod fault;
 mod fill;
 mod function;
 mod graph;
+mod guest;
+#[cfg(target_os = "linux")]
+mod hip_failures;
 mod init;
 mod ipc;
 mod launch;

@@ -29,7 +29,7 @@ pub unsafe fn open_library(path: &Path) -> Result<Library, libloading::Error> {
     unsafe { Library::new(path) }
 }
 
-/// The file of this library, as the dynamic loader opened it.
+/// The absolute path of this library, if possible as the dynamic loader opened it.
 pub fn own_path() -> Option<PathBuf> {
     // SAFETY: `Dl_info` holds only pointers, which may be null.
     let mut info: libc::Dl_info = unsafe { std::mem::zeroed() };
@@ -40,5 +40,21 @@ pub fn own_path() -> Option<PathBuf> {
     }
     // SAFETY: The name is a C string that lives as long as this library.
     let name = unsafe { CStr::from_ptr(info.dli_fname) };
-    Some(OsStr::from_bytes(name.to_bytes()).into())
+    let path = Path::new(OsStr::from_bytes(name.to_bytes()));
+    match path.is_absolute() {
+        true => Some(path.into()),
+        // The program may have moved to another folder since.
+        false => file_mapped_at(info.dli_fbase.addr()),
+    }
+}
+
+fn file_mapped_at(start: usize) -> Option<PathBuf> {
+    let (maps, start) = (
+        std::fs::read("/proc/self/maps").ok()?,
+        format!("{start:08x}-"),
+    );
+    let mut lines = maps.split(|&byte| byte == b'\n');
+    let line = lines.find(|line| line.starts_with(start.as_bytes()))?;
+    let path = &line[line.iter().position(|&byte| byte == b'/')?..];
+    Some(OsStr::from_bytes(path).into())
 }

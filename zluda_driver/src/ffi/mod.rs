@@ -5,6 +5,8 @@
 //! checked from left to right, and the first failure is the call's result.
 
 mod argument;
+#[cfg(target_arch = "x86_64")]
+mod float_mode;
 mod jit_options;
 mod precondition;
 
@@ -38,6 +40,8 @@ pub(crate) use forward;
 
 /// Runs one call. No panic gets out, and a failure is logged with its reason.
 pub fn boundary(name: &'static str, call: &mut dyn FnMut() -> Result) -> CUresult {
+    #[cfg(target_arch = "x86_64")]
+    let _mode = float_mode::DefaultFloatMode::enter();
     let guarded = AssertUnwindSafe(|| {
         logging::init();
         report(name, call())

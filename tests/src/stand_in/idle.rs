@@ -1,41 +1,19 @@
 //! A stand-in for HIP whose launches cost nothing, so that all that is left of a launch is ours.
 
-use std::ffi::{CStr, OsString, c_void};
-use std::path::Path;
-use std::process::Command;
+use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
-use libloading::library_filename;
-use libloading::os::unix::Library;
-
+use super::{StandIn, function};
 use crate::api::*;
-use crate::{Check, Context, Result, library_path, os, output};
+use crate::{Check, Context, Result, output};
 
 const PTX: &CStr = c".version 8.0
 .target sm_75
 .address_size 64
 .visible .entry idle(.param .u64 a, .param .u64 b, .param .u64 c, .param .u64 d) { ret; }";
 
-/// Builds the stand-in in `folder`, and gives the variables under which a new process uses it.
-///
-/// # Panics
-///
-/// If the C compiler fails.
-pub fn install(folder: &Path) -> [(&'static str, OsString); 3] {
-    let shim = folder.join("idle_hip.so");
-    let status = Command::new("cc")
-        .args(["-O2", "-shared", "-fPIC", "-Wl,--no-as-needed", "-o"])
-        .arg(&shim)
-        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/src/idle_hip.c"))
-        .arg(library_path().with_file_name(library_filename("zluda_sim")))
-        .status();
-    assert!(status.expect("cc starts").success(), "cc failed");
-    os::install_as_hip(&shim, 7, folder);
-    [
-        (os::HIP_ROOT, folder.into()),
-        ("LD_PRELOAD", shim.into()),
-        ("ZLUDA_DEVICE", "hip".into()),
-    ]
+pub fn build() -> StandIn {
+    StandIn::build("idle.c", &[])
 }
 
 /// What the calling thread has done so far.
@@ -48,9 +26,8 @@ pub struct Counters {
 impl Counters {
     /// `None` in a process that does not have the stand-in.
     pub fn find() -> Option<Self> {
-        let process = Library::this();
-        // SAFETY: Both functions have that type, and a preloaded library is never unloaded.
-        let find = |name: &str| unsafe { process.get(name) }.ok().map(|symbol| *symbol);
+        // SAFETY: Both functions have that type.
+        let find = |name| unsafe { function(name) };
         Some(Self {
             launches: find("launches_of_thread")?,
             allocations: find("allocations_of_thread")?,
