@@ -10,7 +10,7 @@ use crate::install::system;
 use crate::process::{Run, announce};
 use crate::{os, workspace};
 
-const PACKAGES: [&str; 7] = [
+pub const PACKAGES: [&str; 7] = [
     "zluda_driver",
     "zluda_dump",
     "zluda_ml",
@@ -32,7 +32,7 @@ const FILES: [(&str, &str); 7] = [
 ];
 
 /// The other names by which linkers and programs look for a library.
-const LINKS: [(&str, &str); 5] = [
+pub const LINKS: [(&str, &str); 5] = [
     ("dump/libcuda.so", "../libzluda_dump.so"),
     ("dump/libcuda.so.1", "../libzluda_dump.so"),
     ("libcuda.so", "libcuda.so.1"),
@@ -90,6 +90,10 @@ impl Dist {
         }
         announce(format!("Built {}", dist.0.display()));
         Ok(dist)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.0
     }
 
     pub fn lib(&self) -> PathBuf {

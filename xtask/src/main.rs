@@ -14,6 +14,8 @@ mod families;
 mod install;
 #[cfg(unix)]
 mod os;
+#[cfg(unix)]
+mod package;
 #[cfg_attr(windows, allow(dead_code))]
 mod process;
 #[cfg(unix)]
@@ -41,6 +43,8 @@ enum Task {
     Test,
     /// Build the libraries and commands into target/dist
     Dist(dist::Profile),
+    /// Build a tarball and a Python wheel into target/packages
+    Package(package::Options),
     /// Install pinned outside software under target/ and run it against us
     Compat(compat::Options),
     /// Measure the figures in docs/benchmarks.md
@@ -53,6 +57,7 @@ fn run(task: Task) -> Result<()> {
         Task::Demo(profile) => demo::run(profile),
         Task::Test => test::run(),
         Task::Dist(profile) => dist::Dist::build(profile).map(drop),
+        Task::Package(options) => package::run(&options),
         Task::Compat(options) => compat::run(&options),
         Task::Bench(options) => bench::run(&options),
     }

@@ -9,9 +9,11 @@ mod linux;
 mod windows;
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser, ValueHint};
+use clap_complete::Shell;
 
 #[cfg(target_os = "linux")]
 use linux as platform;
@@ -31,13 +33,20 @@ struct Options {
     /// Print the launches, time and resources of each kernel when the program exits
     #[arg(long)]
     profile: bool,
+    /// Print the script with which a shell completes this command
+    #[arg(long, exclusive = true, value_name = "SHELL")]
+    completions: Option<Shell>,
     /// The program, and its arguments
+    #[arg(value_hint = ValueHint::CommandWithArguments)]
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
 }
 
 fn main() -> ExitCode {
     let options = Options::parse();
+    if let Some(shell) = options.completions {
+        return print_completions(shell);
+    }
     let (program, arguments) = options
         .command
         .split_first()
@@ -55,4 +64,12 @@ fn main() -> ExitCode {
             eprintln!("zluda_with: {error}");
             error.exit_code()
         })
+}
+
+fn print_completions(shell: Shell) -> ExitCode {
+    // The generator would panic if it could not write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Options::command(), "zluda_with", &mut script);
+    let written = io::stdout().write_all(&script);
+    written.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

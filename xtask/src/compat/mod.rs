@@ -7,6 +7,7 @@ mod grammar;
 pub mod hip;
 mod judged;
 pub mod nvcc;
+mod packages;
 mod progress;
 mod report;
 mod traced;
@@ -54,6 +55,8 @@ enum Suite {
     Corpus,
     /// The launcher's and the libraries' tests, built for Windows and run under Wine
     Windows,
+    /// The tarball, the wheel and pip's build from git, each installed and used
+    Packages,
     /// numba-cuda's own tests
     Numba,
     /// PyCUDA's own tests
@@ -104,6 +107,7 @@ impl Suite {
             Self::Verdicts => judged::run("ptx", "verdicts", report),
             Self::Corpus => corpus::run(options, report),
             Self::Windows => windows::run(options, report),
+            Self::Packages => packages::run(options, report),
             Self::Numba => clients::numba::suite()?.run(options, report),
             Self::Pycuda => clients::pycuda::suite(options.profile)?.run(options, report),
             Self::Warp => clients::warp::suite()?.run(options, report),

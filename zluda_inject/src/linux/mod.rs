@@ -91,12 +91,18 @@ fn driver_in(folder: &Path) -> Result<PathBuf, Error> {
     }
 }
 
-/// The `lib` beside our `bin`. Links to this program are followed.
+/// The `lib` beside our `bin`, or our own folder in it if others share it. Links
+/// to this program are followed.
 fn library_folder() -> Result<PathBuf, Error> {
     let mut folder = env::current_exe().map_err(Error::OwnPath)?;
     folder.pop();
     folder.pop();
-    Ok(folder.join("lib"))
+    let own = folder.join("lib/zluda");
+    Ok(if own.is_dir() {
+        own
+    } else {
+        folder.join("lib")
+    })
 }
 
 impl PathList {

@@ -249,3 +249,9 @@ fn help_and_version() {
         "--unknown",
     );
 }
+
+#[test]
+fn completions_need_no_program() {
+    let mut launcher = Command::new(env!("CARGO_BIN_EXE_zluda_with"));
+    assert!(stdout(launcher.args(["--completions", "bash"])).contains("--profile"));
+}

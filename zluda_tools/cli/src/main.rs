@@ -17,7 +17,8 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 /// Compiles and checks CUDA code for AMD GPUs.
 #[derive(Parser)]
@@ -44,6 +45,8 @@ enum Command {
     Info(info::Arguments),
     /// Show the calls that `zluda_with --dump` has logged, or export them for Perfetto
     Trace(trace::Arguments),
+    /// Print the script with which a shell completes this command
+    Completions { shell: Shell },
 }
 
 fn main() -> ExitCode {
@@ -56,6 +59,7 @@ fn main() -> ExitCode {
         Command::Selftest(arguments) => selftest::run(&arguments, out),
         Command::Info(arguments) => info::run(&arguments, out),
         Command::Trace(arguments) => trace::run(&arguments, out).map(|()| ExitCode::SUCCESS),
+        Command::Completions { shell } => print_completions(shell, out),
     };
     result.unwrap_or_else(|error| {
         if !is_broken_pipe(&error) {
@@ -63,6 +67,14 @@ fn main() -> ExitCode {
         }
         ExitCode::FAILURE
     })
+}
+
+fn print_completions(shell: Shell, out: &mut impl Write) -> anyhow::Result<ExitCode> {
+    // The generator would panic if it could not write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "zluda", &mut script);
+    out.write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 /// The reader has seen enough, as `head` soon has.

@@ -42,7 +42,8 @@ pub fn find_driver() -> Result<PathBuf> {
     let mut beside = env::current_exe().context("cannot find this program's own path")?;
     beside.pop();
     let installed = beside.with_file_name("lib");
-    [&beside, &installed]
+    // In a prefix that others share, `lib` itself may hold NVIDIA's.
+    [&beside, &installed.join("zluda"), &installed]
         .into_iter()
         .flat_map(|folder| DRIVER_NAMES.map(|name| folder.join(name)))
         .find(|path| path.is_file())
