@@ -2,20 +2,22 @@
 //!
 //! [`compile`] turns a module into a relocatable object for a [`Target`]. [`kernel_resources`]
 //! says what its kernels need, and [`link`] makes it a code object that HIP can load.
-//! [`Disassembler`] turns machine code back into text.
+//! [`Disassembler`] turns machine code back into text, and [`lines_at`] into lines.
 
 mod compile;
 mod disassembler;
+mod lines;
 mod link;
 mod os;
 mod resources;
 
 pub use compile::{CompileError, Error, FLUSH_F32, OptLevel, Output, compile};
 pub use disassembler::Disassembler;
+pub use lines::{LinesError, have_same_code, lines_at};
 pub use link::{LinkError, link};
 pub use os::LoadError;
 pub use resources::{KernelResources, MetadataError, kernel_resources};
-pub use zluda_target::{Family, Multiprocessor, Target, TargetId, UnknownTarget};
+pub use zluda_target::{Family, Multiprocessor, Target, TargetId, UnknownTarget, probe};
 
 /// The version of the LLVM that is linked in.
 pub const LLVM_VERSION: &str = env!("LLVM_VERSION");

@@ -43,7 +43,7 @@ pub fn isolated(variables: &[(&str, &dyn AsRef<OsStr>)], body: impl FnOnce() -> 
         env::var("ZLUDA_SIM_RUNTIME").is_ok_and(|it| it == "hip6" || it == "windows");
     let passed = match stderr.split_once(ILLEGAL_ACCESS_NEXT) {
         Some((_, after)) if runtime_aborts => {
-            os::was_aborted(output.status) && after.contains("failed in wave")
+            os::was_aborted(output.status) && after.contains("  in block (")
         }
         _ => output.status.code() == Some(BODY_PASSED),
     };

@@ -21,6 +21,10 @@ const SEED: u64 = 80;
 
 /// All tests on [`WIDE`], and a sample of its own on each other processor.
 pub fn run() -> Result<()> {
+    announce(format!("Fault reports and the sanitizer on {WIDE}"));
+    let mut diagnosis = cargo(&["test", "--workspace", "--test", "driver", "diagnosis"]);
+    diagnosis.env("ZLUDA_SIM_DEVICES", WIDE).run()?;
+
     let mut random = fastrand::Rng::with_seed(SEED);
     for (suite, count) in SUITES {
         let harness = ["test", "--workspace", "--test", suite, "--"];

@@ -8,10 +8,13 @@
 //! - [`objects`] holds CUDA's semantics as Rust objects: contexts, streams, memory, modules.
 //! - [`hip`] owns HIP's objects. It alone calls HIP, once `zluda_discovery` has started that.
 //!
+//! Beside them, [`diagnosis`] explains what the software GPU finds wrong with a kernel.
+//!
 //! The library is a guest in its process. It never exits, aborts or writes to stdout, installs no
 //! signal handler, and has no static destructors, so it still answers while exit handlers run.
 
 mod api;
+mod diagnosis;
 mod entry;
 mod error;
 mod error_log;

@@ -33,6 +33,12 @@ pub enum Error {
     OtherDriver(PathBuf, io::Error),
     #[error("cannot run {0}: {1}")]
     Start(PathBuf, io::Error),
+    #[error("cannot make a temporary file for the sanitizer: {0}")]
+    NoJournal(io::Error),
+    #[error("the sanitizer's findings are lost, perhaps to a full disk: {0}")]
+    LostJournal(zluda_findings::journal::Error),
+    #[error("cannot write the findings to {0}: {1}")]
+    JsonOutput(PathBuf, io::Error),
 }
 
 impl Error {

@@ -5,6 +5,7 @@ mod error;
 mod keep_ptx;
 #[cfg(target_os = "linux")]
 mod linux;
+mod sanitize;
 #[cfg(windows)]
 mod windows;
 
@@ -25,9 +26,12 @@ use windows as platform;
 #[command(name = "zluda_with", version, arg_required_else_help = true)]
 #[command(override_usage = "zluda_with [OPTIONS] [--] PROGRAM [ARGUMENT]...")]
 #[command(after_help = "\
-The exit status is the program's. If it cannot be started, the status is 127 (not found),
-126 (not executable) or 125 (a fault of this installation, or of the folder for --dump).")]
+The exit status is the program's, or 1 if that is 0 and the sanitizer found something. If the
+program cannot be started, the status is 127 (not found), 126 (not executable) or 125 (a fault of
+this installation, or of the folder for --dump).")]
 struct Options {
+    #[command(flatten)]
+    sanitize: sanitize::Options,
     #[command(flatten)]
     dump: dump::Options,
     /// Print the launches, time and resources of each kernel when the program exits
@@ -56,14 +60,12 @@ fn main() -> ExitCode {
         unsafe { std::env::set_var("ZLUDA_PROFILE", "1") };
     }
     let run = |dump: Option<_>| platform::run(program, arguments, dump.as_ref());
-    options
-        .dump
-        .prepare()
-        .and_then(run)
-        .unwrap_or_else(|error| {
-            eprintln!("zluda_with: {error}");
-            error.exit_code()
-        })
+    let supervised = options.sanitize.supervise();
+    let outcome = supervised.unwrap_or_else(|| options.dump.prepare().and_then(run));
+    outcome.unwrap_or_else(|error| {
+        eprintln!("zluda_with: {error}");
+        error.exit_code()
+    })
 }
 
 fn print_completions(shell: Shell) -> ExitCode {

@@ -111,6 +111,10 @@ impl CompiledKernel {
         Self::new(name, bytes.to_vec(), needs, Origin::since(start, true)).ok()
     }
 
+    pub(crate) fn object(&self) -> &[u8] {
+        &self.object
+    }
+
     /// The kernel's name in the code object.
     pub fn symbol(&self) -> &CStr {
         &self.symbol

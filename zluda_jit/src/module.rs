@@ -17,7 +17,7 @@ use crate::{
     compiled::{Needs, Origin},
     load::{self, LoadOptions},
     program::Program,
-    source::Source,
+    source::{Source, Sources},
     variable::{self, VariableIndices},
 };
 
@@ -39,6 +39,7 @@ pub struct Module {
     key: Key,
     cache: Option<Cache>,
     program: Program,
+    has_probes: bool,
     ptx_target: u32,
     kernels: Vec<Kernel>,
     variables: Vec<Variable>,
@@ -70,6 +71,7 @@ impl Module {
             key,
             cache: options.cache.cloned(),
             program,
+            has_probes: false,
             ptx_target: declared.target,
             kernels: declared
                 .functions
@@ -79,6 +81,23 @@ impl Module {
             variables: variable::describe(&declared),
             compilations: Mutex::default(),
         })
+    }
+
+    /// Makes every kernel tell the software GPU what to check, and gives it a line table.
+    pub fn with_probes(self) -> Self {
+        Self {
+            has_probes: true,
+            compilations: Mutex::default(),
+            ..self
+        }
+    }
+
+    pub(crate) fn has_probes(&self) -> bool {
+        self.has_probes
+    }
+
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.program.sources
     }
 
     /// 80 for `.target sm_80`.
@@ -138,7 +157,7 @@ impl Module {
         cache: &Cache,
     ) -> Result<(CompiledKernel, Precompiled), Error> {
         let name = &kernel.name;
-        let key = self.key.compiled_to((name, target, LEVEL));
+        let key = self.key.compiled_to((name, target, LEVEL, self.has_probes));
         let found = cache
             .get(key)
             .and_then(|bytes| CompiledKernel::from_bytes(name, &bytes));
@@ -155,10 +174,23 @@ impl Module {
     }
 
     fn build(&self, kernel: &Kernel, target: &'static Target) -> Result<CompiledKernel, Error> {
+        self.build_as(kernel, target, self.has_probes)
+    }
+
+    pub(crate) fn build_as(
+        &self,
+        kernel: &Kernel,
+        target: &'static Target,
+        with_lines: bool,
+    ) -> Result<CompiledKernel, Error> {
         log::debug!("compiling the kernel {}", kernel.name);
         let start = Instant::now();
-        let (unit, variables) =
-            self.prepare(&[kernel.id], &Pipeline::new(LEVEL).for_target(target))?;
+        let pipeline = match self.has_probes {
+            true => Pipeline::with_probes(LEVEL),
+            false => Pipeline::new(LEVEL),
+        };
+        let (mut unit, variables) = self.prepare(&[kernel.id], &pipeline.for_target(target))?;
+        unit.has_lines = with_lines;
         let needs = Needs::of(&unit, variables);
         let object = self.generate(unit, Storage::Driver, target, LEVEL, Output::Object)?;
         CompiledKernel::new(&kernel.name, object, needs, Origin::since(start, false))

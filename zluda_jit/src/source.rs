@@ -126,7 +126,7 @@ impl Sources {
     }
 
     /// The unit that a span of the module lies in, and its place there.
-    fn find(&self, span: Span) -> Option<(&Source, Span)> {
+    pub fn find(&self, span: Span) -> Option<(&Source, Span)> {
         let later = self.0.partition_point(|&(start, _)| start <= span.start);
         let (start, source) = self.0[..later].last()?;
         Some((

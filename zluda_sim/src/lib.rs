@@ -10,10 +10,12 @@
 //! | `loader` | Code objects, and the rules of AMD's loader |
 //! | `schedule` | A launch's workgroups over threads, and a workgroup's waves over time |
 //! | `isa` | Instructions, translated into steps over a whole wave |
+//! | `check` | What a kernel's probes ask to have checked: the sanitizer's engine |
 //! | `architecture` | What sets the families of GPUs apart, as data |
 //! | `machine`, `memory`, `float` | What the steps work on and with |
 
 mod architecture;
+mod check;
 mod float;
 mod hip;
 mod host;

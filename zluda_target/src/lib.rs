@@ -4,6 +4,7 @@
 //! This stands apart from `llvm_zluda` so that finding the GPUs needs no LLVM.
 
 mod id;
+pub mod probe;
 mod table;
 
 use std::ffi::CStr;

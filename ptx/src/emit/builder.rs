@@ -52,6 +52,7 @@ pub struct Builder<'b> {
     pub target: &'static Target,
     pub f32_subnormals: Subnormals,
     pub warps: WarpLayout,
+    pub has_probes: bool,
     /// The first fault. Nothing is built after it.
     fault: OnceCell<String>,
 }
@@ -75,6 +76,7 @@ impl<'b> Builder<'b> {
             target,
             f32_subnormals: source.f32_subnormals,
             warps: source.warps,
+            has_probes: source.has_probes,
             fault: OnceCell::new(),
         };
         build(&builder)?;

@@ -113,6 +113,15 @@ pub(super) fn define<'b>(
         .map(|_| builder.context.append_basic_block(declared, ""));
     let blocks: Vec<_> = blocks.collect();
 
+    let move_to = |span| {
+        if let Some(lines) = &globals.lines {
+            lines.move_to(builder, declared, span);
+        }
+    };
+    if let Some(lines) = &globals.lines {
+        lines.describe(declared, &function.name, function.span);
+    }
+    move_to(function.span);
     builder.raw.position_at_end(blocks[Body::ENTRY.index()]);
     let mut emitter = BodyEmitter {
         builder,
@@ -140,6 +149,7 @@ pub(super) fn define<'b>(
     for (id, block) in body.blocks.iter() {
         builder.raw.position_at_end(emitter.blocks[id.index()]);
         for instruction in &block.instructions {
+            move_to(instruction.span);
             emitter.instruction(instruction)?;
         }
         emitter.terminator(&block.terminator)?;
@@ -174,6 +184,7 @@ impl<'b> BodyEmitter<'_, 'b> {
         let Some(has_thread) = ops::lanes::has_thread(self.builder) else {
             return Ok(());
         };
+        ops::probe::end_unless(has_thread);
         let Builder { context, raw, .. } = self.builder;
         let [start, end] = [(); 2].map(|()| context.append_basic_block(kernel, ""));
         raw.build_conditional_branch(has_thread.int()?, start, end)?;

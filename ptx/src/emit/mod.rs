@@ -6,19 +6,21 @@
 mod builder;
 mod function;
 mod library;
+mod lines;
 mod ops;
 mod outline;
 mod registers;
 mod value;
 mod variables;
 
+pub use lines::span_start;
 pub use variables::{Storage, variable_index};
 
 use inkwell::{attributes::AttributeLoc, context::Context, values::FunctionValue};
 use llvm_zluda::Target;
 use rustc_hash::FxHashMap;
 
-use self::{builder::Builder, value::Value};
+use self::{builder::Builder, lines::Lines, value::Value};
 use crate::{
     Error, Result,
     ir::{FunctionId, Module, Subnormals, VariableId},
@@ -48,6 +50,9 @@ pub fn emit<'ctx>(
         let globals = Globals {
             functions,
             variables: variables::declare(builder, module, storage)?,
+            lines: module
+                .has_lines
+                .then(|| Lines::new(builder.context, &builder.module)),
         };
         for (id, function) in module.functions.iter() {
             function::define(builder, &globals, id, function)?;
@@ -81,4 +86,5 @@ fn flush_in_all_functions(context: &Context, output: &inkwell::module::Module) {
 struct Globals<'b> {
     functions: FxHashMap<FunctionId, FunctionValue<'b>>,
     variables: FxHashMap<VariableId, Value<'b>>,
+    lines: Option<Lines<'b>>,
 }

@@ -72,11 +72,15 @@ fn define<'b>(
 ) -> Result<FunctionValue<'b>, Fault> {
     let raw = builder.raw;
     let caller = raw.get_insert_block().ok_or(Fault::Missing("caller"))?;
+    // The body serves many instructions, and so has the line of none.
+    let line = raw.get_current_debug_location();
+    raw.unset_current_debug_location();
     raw.position_at_end(builder.context.append_basic_block(function, ""));
     let params: Values = function.get_param_iter().map(|x| builder.wrap(x)).collect();
     let values = body(&params).into_iter().zip(results);
     let values: Vec<_> = values.map(|(x, &ty)| x.reinterpret(ty).raw).collect();
     builder.run(|| Ok(raw.build_aggregate_return(&values)?));
     raw.position_at_end(caller);
+    line.inspect(|&line| raw.set_current_debug_location(line));
     Ok(function)
 }

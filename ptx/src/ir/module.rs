@@ -17,6 +17,10 @@ pub struct Module {
     pub f32_subnormals: Subnormals,
     /// The [`Pipeline`](crate::passes::Pipeline) chooses this for its GPU.
     pub warps: WarpLayout,
+    /// Whether `insert_probes` has run. The accesses of matrices get theirs as they are emitted.
+    pub has_probes: bool,
+    /// Whether the code is to have a line table.
+    pub has_lines: bool,
     pub variables: SharedArena<Variable>,
     pub functions: SharedArena<Function>,
     /// The translation units, until they are linked.

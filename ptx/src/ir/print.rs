@@ -135,6 +135,7 @@ impl Display for Op {
                 let aligned = if barrier.aligned { ".aligned" } else { "" };
                 write!(f, "barrier.{}{aligned}", barrier.action)
             }
+            Self::Probe(probe, _) => write!(f, "probe {probe:?}"),
             Self::Call(call) => write!(f, "call f{}", call.callee.index()),
             Self::CallIndirect(_) => write!(f, "call.indirect"),
             Self::FunctionAddress(id, ty) => write!(f, "address.{ty} f{}", id.index()),

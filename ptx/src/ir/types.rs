@@ -1,5 +1,6 @@
 //! Scalar types and state spaces.
 
+use llvm_zluda::probe::Memory;
 use strum::{Display, EnumString};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
@@ -124,6 +125,17 @@ pub enum Space {
 }
 
 impl Space {
+    /// What a probe calls it. A kernel's parameters are not probed.
+    pub const fn memory(self) -> Option<Memory> {
+        match self {
+            Self::Generic => Some(Memory::Flat),
+            Self::Global | Self::Const => Some(Memory::Global),
+            Self::Local => Some(Memory::Scratch),
+            Self::Shared => Some(Memory::Lds),
+            Self::KernelParam => None,
+        }
+    }
+
     pub const fn address_bits(self) -> u32 {
         match self {
             Self::Local | Self::Shared => 32,

@@ -60,6 +60,7 @@ fn needs_subnormals(instruction: &Instruction) -> bool {
         | Op::Load(_)
         | Op::Store(_)
         | Op::Fence(..)
+        | Op::Probe(..)
         | Op::Special(_)
         | Op::Warp(_)
         | Op::Barrier

@@ -11,6 +11,7 @@ mod expand_barriers;
 mod expand_constant_window;
 mod expand_flushes;
 mod guard_recursion;
+mod insert_probes;
 pub(crate) mod link;
 mod pass_grid_workspace;
 mod pass_params_in_registers;
@@ -47,6 +48,8 @@ enum Kind {
     /// LLVM IR cannot be emitted without it.
     Required,
     Optimisation,
+    /// Only the sanitizer asks for it.
+    Sanitizer,
 }
 
 macro_rules! registry {
@@ -87,6 +90,7 @@ pub const REGISTRY: &[Pass] = registry![
     Required simplify_barriers,
     Required choose_warp_layout,
     Required ensure_progress,
+    Sanitizer insert_probes,
     Required expand_barriers,
     Optimisation recover_pointers,
     Optimisation remove_dead_code,
@@ -102,7 +106,20 @@ pub struct Pipeline {
 impl Pipeline {
     /// For a GPU with waves of 32 lanes.
     pub fn new(level: OptLevel) -> Self {
-        let wanted = |pass: &&Pass| pass.kind == Kind::Required || level != OptLevel::None;
+        Self::choose(level, false)
+    }
+
+    /// Also makes the code tell the software GPU what to check.
+    pub fn with_probes(level: OptLevel) -> Self {
+        Self::choose(level, true)
+    }
+
+    fn choose(level: OptLevel, probes: bool) -> Self {
+        let wanted = |pass: &&Pass| match pass.kind {
+            Kind::Required => true,
+            Kind::Optimisation => level != OptLevel::None,
+            Kind::Sanitizer => probes,
+        };
         Self {
             passes: REGISTRY.iter().filter(wanted).collect(),
             warps: WarpLayout::Whole,

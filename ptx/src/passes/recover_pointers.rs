@@ -182,6 +182,8 @@ impl Rewriter<'_> {
         let x = &instruction.operands;
         match instruction.op {
             Op::CastPointer { .. } => builder.value(instruction.op.clone(), [x[0]]),
+            // An operand of pointer type has been given its twin already.
+            Op::Move(Type::Pointer(_)) => x[0],
             Op::Select(_) => {
                 let [first, second] =
                     [x[0], x[1]].map(|operand| self.pointer(builder, operand, space));

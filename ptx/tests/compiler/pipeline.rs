@@ -15,6 +15,15 @@ fn whole_program() {
 }
 
 #[test]
+fn probes_come_only_when_asked_for() {
+    let pipeline = Pipeline::with_probes(OptLevel::Full);
+    let mut with_probes: Vec<_> = pipeline.passes().iter().map(|pass| pass.name).collect();
+    let place = with_probes.iter().position(|&it| it == "ensure_progress");
+    assert_eq!(with_probes.remove(place.unwrap() + 1), "insert_probes");
+    assert_eq!(with_probes, names(OptLevel::Full));
+}
+
+#[test]
 fn unoptimised() {
     let expected = [
         "remove_dead_blocks",

@@ -14,6 +14,7 @@ mod cooperative;
 mod copy;
 mod device;
 mod device_runtime;
+mod diagnosis;
 mod endurance;
 mod error_log;
 mod event;

@@ -23,7 +23,7 @@ fn an_interior_pointer_describes_its_allocation() -> Result {
     );
     assert_eq!(
         query(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, inside),
-        CU_MEMORYTYPE_DEVICE.0.into()
+        u64::from(CU_MEMORYTYPE_DEVICE.0)
     );
     assert_eq!(query(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, inside), inside);
     assert_eq!(query(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, inside), start);
@@ -47,7 +47,7 @@ fn pinned_and_managed_memory_have_host_addresses() -> Result {
     let pinned = get!(|address| cuMemAllocHost_v2(address, 16)) as u64;
     assert_eq!(
         query(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, pinned),
-        CU_MEMORYTYPE_HOST.0.into()
+        u64::from(CU_MEMORYTYPE_HOST.0)
     );
     assert_eq!(query(CU_POINTER_ATTRIBUTE_HOST_POINTER, pinned), pinned);
     let managed = get!(|address| cuMemAllocManaged(address, 16, CU_MEM_ATTACH_GLOBAL.0));

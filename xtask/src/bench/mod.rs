@@ -4,6 +4,7 @@ mod compilation;
 mod launcher;
 mod parser;
 mod quality;
+mod sanitizer;
 mod startup;
 mod targets;
 
@@ -41,6 +42,8 @@ enum Benchmark {
     Pointers,
     /// Executed instructions and resources against native HIP's, and times if there is an AMD GPU
     Quality,
+    /// The time and memory of programs with the sanitizer and without
+    Sanitizer,
     /// The growth of our compiler's time and memory when a module grows tenfold
     Scaling,
     /// Our own part of a kernel's compilation, against LLVM's
@@ -70,6 +73,7 @@ pub fn run(options: &Options) -> Result<()> {
         Benchmark::Pocl => pocl(),
         Benchmark::Pointers => black_box("Pointers", "pointers"),
         Benchmark::Quality => quality::run(&options.target),
+        Benchmark::Sanitizer => sanitizer::run(),
         Benchmark::Scaling => scaling(),
         Benchmark::Share => compilation::share(),
         Benchmark::Sim => software_gpu(),

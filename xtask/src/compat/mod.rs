@@ -10,6 +10,7 @@ pub mod nvcc;
 mod packages;
 mod progress;
 mod report;
+pub mod sanitizer;
 mod traced;
 mod windows;
 
@@ -47,6 +48,8 @@ enum Suite {
     Nvcc,
     /// The same programs under the tracer, which must not change what they do
     Traced,
+    /// The bugs planted in tests/sanitizer, and correct programs, under the sanitizer
+    Sanitizer,
     /// The driver tests of the cudarc crate
     Cudarc,
     /// Generated instructions, which we must accept and refuse as ptxas does
@@ -103,6 +106,7 @@ impl Suite {
             Self::Forms => judged::run("zluda_jit", "forms", report),
             Self::Nvcc => nvcc::run(options, report),
             Self::Traced => traced::run(options, report),
+            Self::Sanitizer => sanitizer::run(options, report),
             Self::Cudarc => cudarc::run(options, report),
             Self::Verdicts => judged::run("ptx", "verdicts", report),
             Self::Corpus => corpus::run(options, report),

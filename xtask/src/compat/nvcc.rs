@@ -60,7 +60,7 @@ pub(super) fn for_each_program(
 }
 
 pub struct Program {
-    name: String,
+    pub name: String,
     source: PathBuf,
     text: String,
 }
@@ -126,7 +126,11 @@ impl Program {
     /// Runs a command that starts the program. Its output stays beside `log`.
     pub(super) fn check(&self, command: &mut Command, log: &Path) -> Result<Printed> {
         let printed = command.run_logged(log, TIME_LIMIT)?;
-        let Printed { stdout, stderr } = &printed;
+        self.check_output(&printed.stdout, &printed.stderr)?;
+        Ok(printed)
+    }
+
+    pub(super) fn check_output(&self, stdout: &str, stderr: &str) -> Result<()> {
         ensure!(
             stdout.lines().last() == Some("PASS"),
             "no PASS in:\n{stdout}"
@@ -134,7 +138,7 @@ impl Program {
         for text in self.annotations("// stderr:") {
             ensure!(stderr.contains(text), "no `{text}` on stderr:\n{stderr}");
         }
-        Ok(printed)
+        Ok(())
     }
 
     fn annotations(&self, prefix: &str) -> impl Iterator<Item = &str> {

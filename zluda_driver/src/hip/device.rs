@@ -31,6 +31,10 @@ impl Device {
         self.runtime.tally_launches.inspect(|choose| choose(tally));
     }
 
+    pub(super) fn checks(self) -> Option<sim::Checks> {
+        self.runtime.checks
+    }
+
     /// Fails if a kernel is known to have faulted.
     pub fn check_health(self) -> Result {
         self.runtime.check_health()

@@ -21,6 +21,7 @@ macro_rules! release {
     };
 }
 
+mod checks;
 mod device;
 mod discovery;
 mod error;

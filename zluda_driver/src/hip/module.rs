@@ -56,6 +56,11 @@ impl Kernel {
         })
     }
 
+    /// What the software GPU calls it in a report.
+    pub fn handle(&self) -> hipFunction_t {
+        self.function.0
+    }
+
     /// # Safety
     ///
     /// `arguments` must be readable and cover every parameter, since HIP 6 checks no size. `stream`

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use hip_sys::sim::TallyLaunchesFn;
+use hip_sys::sim::{Checks, TallyLaunchesFn};
 use hip_sys::{Hip, hipError_t};
 
 use super::{Error, Result};
@@ -21,6 +21,7 @@ pub(super) struct Runtime {
     /// The major and minor version.
     pub version: (i32, i32),
     pub tally_launches: Option<TallyLaunchesFn>,
+    pub checks: Option<Checks>,
     /// The first kernel fault. Neither HIP nor CUDA recovers from one, on any device.
     fault: OnceLock<Error>,
 }
@@ -33,6 +34,7 @@ impl Runtime {
             api,
             version,
             tally_launches: api.tally_launches(),
+            checks: api.checks(),
             fault: OnceLock::new(),
         }))
     }

@@ -7,13 +7,14 @@ pub use zluda_discovery::CUDA_VERSION as VERSION;
 
 use super::device::Device;
 use super::thread;
+use crate::diagnosis::{self, Sanitizer};
 use crate::error::{Error, Result};
 use crate::hip::{self, DiscoveryError};
 use crate::kept_code::KeptCode;
 use crate::launch_log::LaunchLog;
 use crate::os;
 use crate::profiler::Profiler;
-use crate::settings::Settings;
+use crate::settings::{DeviceChoice, Settings};
 
 static DRIVER: OnceLock<Result<Driver, DiscoveryError>> = OnceLock::new();
 /// A forked child has the parent's state without its threads, so a call could wait for ever.
@@ -43,8 +44,10 @@ impl Driver {
 
     fn new(settings: Settings) -> Result<Self, DiscoveryError> {
         os::in_forked_child(mark_inherited);
-        let gpus = hip::discover(settings.device)?.into_iter().enumerate();
-        let devices = gpus.map(|(index, gpu)| Device::new(index, gpu)).collect();
+        let choice = Sanitizer::get().map_or(settings.device, |_| DeviceChoice::Sim);
+        let gpus = hip::discover(choice)?.into_iter().enumerate();
+        let devices: Vec<_> = gpus.map(|(index, gpu)| Device::new(index, gpu)).collect();
+        diagnosis::start(devices[0].hip);
         if settings.profile {
             Profiler::start();
         }

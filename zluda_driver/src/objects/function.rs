@@ -11,12 +11,13 @@ use super::handle::{Borrowed, Handle, Object, object};
 use super::library::Kernel;
 use super::module::Module;
 use super::profile::{Preferences, Profile};
+use crate::diagnosis::Registration;
 use crate::error::{Error, Result};
 use crate::hip;
 
 pub struct Function {
     // Before `module`, so that the code is unloaded before the variables that it refers to.
-    code: OnceLock<hip::Kernel>,
+    code: OnceLock<(hip::Kernel, Registration)>,
     pub handle: Handle<Self>,
     pub module: Arc<Module>,
     pub index: usize,
@@ -77,7 +78,7 @@ impl Function {
     }
 
     pub(super) fn code(&self) -> Result<&hip::Kernel> {
-        if let Some(code) = self.code.get() {
+        if let Some((code, _)) = self.code.get() {
             return Ok(code);
         }
         let compiled = self.profile()?.compiled;
@@ -92,7 +93,9 @@ impl Function {
         }
         let code = hip::Kernel::load(self.module.device.hip, code_object, compiled.symbol())?;
         log::info!("loaded the kernel {}", compiled.symbol().to_string_lossy());
+        let registration =
+            Registration::new(&code, &self.module.program, self.index, self.module.device);
         // If another thread was quicker, its copy is as good.
-        Ok(self.code.get_or_init(|| code))
+        Ok(&self.code.get_or_init(|| (code, registration)).0)
     }
 }

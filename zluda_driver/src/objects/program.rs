@@ -13,11 +13,12 @@ use super::driver::Driver;
 use super::profile::{Preferences, Profile};
 use super::texture::Usage;
 use super::variable::{self, Variable};
+use crate::diagnosis::Sanitizer;
 use crate::error::{Error, Result};
 use crate::progress;
 
 pub struct Program {
-    pub(super) jit: zluda_jit::Module,
+    pub jit: zluda_jit::Module,
     /// Indexed as `jit.variables()`, with None for those that each context has its own of.
     pub(super) managed: Vec<Option<Arc<Variable>>>,
     kernels: Vec<KernelEntry>,
@@ -50,7 +51,10 @@ impl Program {
             },
             cache: settings.cache.as_ref(),
         };
-        let jit = zluda_jit::Module::load_with(image, options)?;
+        let mut jit = zluda_jit::Module::load_with(image, options)?;
+        if Sanitizer::get().is_some() {
+            jit = jit.with_probes();
+        }
         let entry = |kernel: &zluda_jit::Kernel| KernelEntry {
             // An identifier has no NUL.
             name: CString::new(&*kernel.name).unwrap_or_default(),

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 static EXITING: AtomicBool = AtomicBool::new(false);
@@ -22,6 +23,21 @@ pub fn watch_for_exit() {
 
 pub fn is_exiting() -> bool {
     EXITING.load(Ordering::Relaxed)
+}
+
+/// Runs `handler` once the program's exit handlers and static destructors have run. There can be one.
+pub fn after_exit_handlers(handler: extern "C" fn()) {
+    static HANDLER: OnceLock<extern "C" fn()> = OnceLock::new();
+    // `atexit` would come before the destructors of all that was constructed until now.
+    #[used]
+    #[unsafe(link_section = ".fini_array")]
+    static FINALISER: extern "C" fn() = finalise;
+
+    extern "C" fn finalise() {
+        HANDLER.get().inspect(|handler| handler());
+    }
+
+    HANDLER.get_or_init(|| handler);
 }
 
 /// Runs `handler` in the child of each later `fork`, where it may do only what a signal handler may.

@@ -6,6 +6,8 @@ pub use descriptor::*;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
+mod linux_stack;
+#[cfg(target_os = "linux")]
 mod linux_stdout;
 #[cfg(windows)]
 mod windows;
@@ -15,7 +17,7 @@ mod windows_stdout;
 use std::ffi::{CStr, c_int, c_longlong};
 
 #[cfg(target_os = "linux")]
-pub use {linux::*, linux_stdout::*};
+pub use {linux::*, linux_stack::*, linux_stdout::*};
 #[cfg(windows)]
 pub use {windows::*, windows_stdout::*};
 

@@ -8,6 +8,25 @@ unsafe extern "system" {
     safe fn RtlDllShutdownInProgress() -> bool;
 }
 
+/// Holds nothing: names could be looked up only under the loader's lock, where that is not safe.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct HostStack;
+
+impl HostStack {
+    pub fn capture() -> Self {
+        Self
+    }
+
+    pub fn frames(&self) -> Vec<zluda_findings::Frame> {
+        Vec::new()
+    }
+}
+
+/// A DLL's exit handlers run when it is detached, which is after the program's.
+pub fn after_exit_handlers(handler: extern "C" fn()) {
+    super::at_exit(handler);
+}
+
 pub fn path_from_c(name: &CStr) -> PathBuf {
     zluda_win32::from_narrow(name).into()
 }

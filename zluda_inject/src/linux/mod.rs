@@ -1,5 +1,6 @@
 //! On Linux the dynamic loader does the work: we set its variables and become the program.
 
+mod child;
 mod rpath;
 
 use std::env;
@@ -7,6 +8,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+
+pub use child::wait_for;
 
 use crate::dump::Dump;
 use crate::error::Error;

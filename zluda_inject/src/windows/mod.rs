@@ -18,6 +18,7 @@ use crate::dump::Dump;
 use crate::error::Error;
 use crate::keep_ptx;
 use process::Suspended;
+pub use process::wait_for;
 
 /// The driver loads this only when it first compiles, which is late to learn that it is missing.
 const COMPILER: &str = "zluda_llvm.dll";

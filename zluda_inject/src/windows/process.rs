@@ -132,6 +132,14 @@ fn tie_to_us(process: &OwnedHandle) -> io::Result<OwnedHandle> {
     }
 }
 
+/// Runs a program that needs none of our DLLs, when we have something left to do after it.
+pub fn wait_for(mut command: std::process::Command) -> io::Result<i32> {
+    // SAFETY: The handler may run on any thread at any time.
+    check(unsafe { SetConsoleCtrlHandler(Some(leave_to_program), TRUE) })?;
+    // Every process has a code here.
+    Ok(command.status()?.code().unwrap_or_default())
+}
+
 /// The console sends each event to the program too, which decides whether it ends. Merely ignoring
 /// Ctrl-C would be inherited.
 extern "system" fn leave_to_program(event: u32) -> BOOL {

@@ -4,6 +4,7 @@
 
 mod dump;
 mod keep_ptx;
+mod sanitize;
 
 use std::ffi::OsStr;
 use std::fs;

@@ -103,6 +103,20 @@ fn a_hit_gives_what_the_compiler_gives_and_writes_nothing() {
 }
 
 #[test]
+fn code_with_probes_is_kept_apart() {
+    let (place, text) = (Place::new(ROOMY), unit(&storing(1)));
+    let options = LoadOptions {
+        cache: Some(&place.cache),
+        ..LoadOptions::default()
+    };
+    let module = Module::load_with(&Image::from_bytes(text.as_bytes()), options).unwrap();
+    let target = Target::find("gfx1100").unwrap();
+    module.with_probes().compile(0, target).unwrap();
+    place.assert_compiles_rightly(1);
+    assert_eq!(place.entries().len(), 2);
+}
+
+#[test]
 fn a_damaged_or_foreign_entry_is_compiled_again_and_replaced() {
     let place = Place::new(ROOMY);
     let (path, other) = (place.add(1), place.add(2));

@@ -9,6 +9,7 @@ mod host_files;
 mod linked_format;
 mod linker;
 mod modules;
+mod origins;
 mod outlines;
 mod symbols;
 

@@ -5,6 +5,7 @@
 
 #![allow(non_snake_case)]
 
+mod checks;
 mod device;
 mod errors;
 mod event;

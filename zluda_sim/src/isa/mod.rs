@@ -19,6 +19,7 @@ mod coverage;
 mod decoder;
 mod instruction;
 mod predicate;
+mod probe;
 mod program;
 mod scalar;
 mod syntax;

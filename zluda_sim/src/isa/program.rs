@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use llvm_zluda::Disassembler;
+use llvm_zluda::{Disassembler, probe::Probe};
 use parking_lot::Mutex;
 
 use super::{
     block::{Block, BlockBuilder},
     instruction::translate,
+    probe,
 };
 use crate::{architecture::Architecture, float::Mode, machine::Fault};
 
@@ -83,6 +84,12 @@ impl Program {
         self.code.get(address.checked_sub(self.address)? as usize..)
     }
 
+    /// The probe that starts with the instruction `text`, and the text that names its operands.
+    fn probe_at(&self, address: u64, text: &str) -> Option<(Probe, String)> {
+        let probe = probe::recognise(text, self.code_at(address)?)?;
+        Some((probe, self.disassemble(address + Probe::OPERANDS_OFFSET)?.0))
+    }
+
     #[cold]
     fn translate(&self, address: u64, mode: Mode) -> Block {
         let mut block = BlockBuilder::new(self.architecture, address, mode);
@@ -92,6 +99,11 @@ impl Program {
                 word.copied().map(u32::from_le_bytes),
                 self.disassemble(block.next),
             ) {
+                (_, Some((text, _)))
+                    if let Some((probe, operands)) = self.probe_at(block.next, &text) =>
+                {
+                    block.instruction(Probe::BYTES, |it| probe::translate(probe, &operands, it));
+                }
                 (Some(word), Some((text, size))) => {
                     block.instruction(size as u64, |block| translate(&text, word, block));
                 }

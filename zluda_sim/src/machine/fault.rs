@@ -1,5 +1,7 @@
 //! What a wave can do wrong.
 
+use hip_sys::sim::Finding;
+
 use crate::memory::{Access, Space};
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -34,6 +36,8 @@ pub enum Fault {
     BadBarrier(&'static str),
     #[error("the wave uses scratch memory, but {0}")]
     BadScratch(&'static str),
+    #[error("the workgroup waits at a barrier that can never complete")]
+    Deadlock(Finding),
     #[error("the wave trapped")]
     Trap,
     #[error("{0}")]

@@ -1,15 +1,22 @@
 //! The global address space, which all devices share: a table of regions.
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
+use hip_sys::sim::{Object, ObjectKind};
 use parking_lot::RwLock;
 
-use super::{Buffer, Devices, Pages, SharedName, SharedPages};
+use super::{Buffer, Devices, Pages, SharedName, SharedPages, Watch};
 
 /// Device addresses come from a range where the host maps nothing, so that a host which
 /// dereferences one fails as it would with a discrete GPU.
 pub(super) const DEVICE_ADDRESSES: Range<u64> = 0x2000_0000_0000..0x5000_0000_0000;
 const PAGE: u64 = 4096;
+/// How many freed allocations are remembered, to explain a fault.
+const FREED_KEPT: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -41,6 +48,8 @@ pub struct Region {
     pub address: u64,
     pub len: u64,
     pub kind: Kind,
+    /// Present once the program has asked for it.
+    pub watch: OnceLock<Watch>,
     host: usize,
     storage: Storage,
 }
@@ -62,6 +71,7 @@ impl Region {
             kind,
             host,
             storage: Storage::Heap { _buffer: storage },
+            watch: OnceLock::new(),
         }
     }
 
@@ -76,6 +86,7 @@ impl Region {
             kind,
             host,
             storage: Storage::Shared(shared),
+            watch: OnceLock::new(),
         }
     }
 
@@ -88,6 +99,7 @@ impl Region {
             kind,
             host: pages.start().expose_provenance() + part.start,
             storage: Storage::Reservation { _pages: pages },
+            watch: OnceLock::new(),
         }
     }
 
@@ -108,6 +120,7 @@ impl Region {
             kind: Kind::Registered,
             host,
             storage: Storage::Program,
+            watch: OnceLock::new(),
         }
     }
 
@@ -124,6 +137,15 @@ impl Region {
         let offset = address.checked_sub(self.address)?;
         (offset.checked_add(len)? <= self.len)
             .then(|| std::ptr::with_exposed_provenance_mut(self.host + offset as usize))
+    }
+
+    pub fn as_object(&self) -> Object {
+        let whole = Object {
+            address: self.address,
+            bytes: self.len,
+            kind: ObjectKind::Allocation,
+        };
+        (self.watch.get()).map_or(whole, |watch| watch.as_object(self.address))
     }
 
     pub fn is_writable(&self) -> bool {
@@ -146,6 +168,8 @@ struct Table {
     regions: BTreeMap<u64, Arc<Region>>,
     /// How far into `DEVICE_ADDRESSES` reservations have come.
     cursor: u64,
+    /// The latest last.
+    freed: VecDeque<Object>,
 }
 
 impl AddressSpace {
@@ -201,7 +225,35 @@ impl AddressSpace {
     }
 
     pub fn remove(&self, address: u64) -> Option<Arc<Region>> {
-        self.0.write().regions.remove(&address)
+        let table = &mut *self.0.write();
+        let region = table.regions.remove(&address)?;
+        if !matches!(region.kind, Kind::Runtime { .. }) {
+            if table.freed.len() == FREED_KEPT {
+                table.freed.pop_front();
+            }
+            table.freed.push_back(Object {
+                kind: ObjectKind::FreedAllocation,
+                ..region.as_object()
+            });
+        }
+        Some(region)
+    }
+
+    /// What holds `address` or held it last, or else the nearest of the program's allocations.
+    pub fn nearest(&self, address: u64) -> Option<Object> {
+        let distance = |it: &Object| match address.checked_sub(it.address) {
+            Some(offset) => offset.saturating_add(1).saturating_sub(it.bytes),
+            None => it.address - address,
+        };
+        let table = self.0.read();
+        let counts =
+            |it: &&Arc<Region>| it.contains(address) || !matches!(it.kind, Kind::Runtime { .. });
+        let below = table.regions.range(..=address).map(|it| it.1).rfind(counts);
+        let above = table.regions.range(address..).map(|it| it.1).find(counts);
+        let live = [below, above].into_iter().flatten();
+        let freed = table.freed.iter().rev().filter(|it| distance(it) == 0);
+        let candidates = live.map(|it| it.as_object()).chain(freed.copied());
+        candidates.min_by_key(distance)
     }
 
     pub fn find(&self, address: u64) -> Option<Arc<Region>> {

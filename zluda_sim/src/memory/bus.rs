@@ -10,6 +10,7 @@ use std::{
 
 use super::{Access, Buffer, GlobalView, Intent, PRIVATE_APERTURE, SHARED_APERTURE, Space};
 use crate::{
+    check::Checker,
     host::Quadword,
     machine::{Fault, GARBAGE, LANES, LaneMask, Row, active_lanes, lane_bit},
 };
@@ -62,7 +63,10 @@ impl Scratch {
 }
 
 pub struct Bus<'a, 'space> {
-    global: &'a mut GlobalView<'space>,
+    pub global: &'a mut GlobalView<'space>,
+    pub checker: &'a mut Checker,
+    /// The number in its workgroup of the wave's first work-item.
+    wave_start: usize,
     lds: &'a Buffer,
     scratch: &'a Scratch,
     /// Where inactive lanes point, so that a transfer need not tell them apart.
@@ -80,10 +84,14 @@ impl<'a, 'space> Bus<'a, 'space> {
         lds: &'a Buffer,
         scratch: &'a Scratch,
         sink: &'a mut Quadword,
+        checker: &'a mut Checker,
+        wave_start: usize,
     ) -> Self {
         let sink = ptr::from_mut(sink).expose_provenance() as u64;
         Self {
             global,
+            checker,
+            wave_start,
             lds,
             scratch,
             sink,
@@ -97,6 +105,18 @@ impl<'a, 'space> Bus<'a, 'space> {
     #[inline(always)]
     pub fn switch_halves(&mut self) {
         self.first_lane ^= LANES;
+    }
+
+    /// The number in its workgroup of the first work-item that runs.
+    #[inline(always)]
+    pub fn first_workitem(&self) -> usize {
+        self.wave_start + self.first_lane
+    }
+
+    /// The size of LDS, or of a lane's scratch memory.
+    #[inline(always)]
+    pub fn local_bytes(&self, space: Space) -> u32 {
+        self.local(space).1
     }
 
     #[inline(always)]

@@ -6,27 +6,23 @@ mod bus;
 mod pages;
 mod rights;
 mod view;
+mod watch;
 
 use std::fmt;
 
 pub use address_space::{AddressSpace, Kind, Region};
 pub use buffer::Buffer;
 pub use bus::{Bus, Scratch, Unit};
+pub use hip_sys::sim::Space;
 pub use pages::{Pages, SharedName, SharedPages};
 pub use rights::{Accessor, Devices};
 pub use view::GlobalView;
+pub use watch::Watch;
 
 /// Flat addresses that share their upper half with this one lie in LDS.
 pub const SHARED_APERTURE: u64 = 0x1_0000_0000_0000;
 /// Flat addresses that share their upper half with this one lie in scratch.
 pub const PRIVATE_APERTURE: u64 = 0x2_0000_0000_0000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Space {
-    Global,
-    Lds,
-    Scratch,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
@@ -43,16 +39,6 @@ pub enum Intent {
     Update {
         crosses_pcie: bool,
     },
-}
-
-impl fmt::Display for Space {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Global => "global",
-            Self::Lds => "LDS",
-            Self::Scratch => "scratch",
-        })
-    }
 }
 
 impl fmt::Display for Access {

@@ -71,6 +71,13 @@ impl<'a> GlobalView<'a> {
         }
     }
 
+    /// The region around `address`, if the device may read it.
+    #[inline(always)]
+    pub fn region(&mut self, address: u64) -> Option<&Region> {
+        let start = Some(self.window(address)).filter(|it| it.len != 0)?.address;
+        self.seen.get(&start).map(Arc::as_ref)
+    }
+
     fn look_up(&mut self, address: u64) -> Option<Window> {
         let region = match self.seen_at_or_below(address) {
             Some(region) if region.contains(address) => region,

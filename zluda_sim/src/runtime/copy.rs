@@ -5,7 +5,7 @@ use std::{ptr, sync::Arc};
 use hip_sys::hipError_t;
 
 use super::{Error, Result, Runtime, Stream};
-use crate::memory::{AddressSpace, Kind, Region};
+use crate::memory::{AddressSpace, Kind, Region, Watch};
 
 /// The shape of a copy, in bytes.
 #[derive(Clone, Copy)]
@@ -44,6 +44,32 @@ struct Span {
 impl Span {
     fn start(&self) -> *mut u8 {
         ptr::with_exposed_provenance_mut(self.host)
+    }
+
+    /// The watch on its allocation, if there is one, and its offset in that.
+    fn watch(&self) -> Option<(&Watch, u64)> {
+        let region = self.region.as_ref()?;
+        Some((
+            region.watch.get()?,
+            self.host as u64 - region.host_address(),
+        ))
+    }
+
+    /// Notes which bytes a copy from `source` leaves written.
+    fn note_copy(&self, source: &Self, rows: Rows) {
+        let Some((watch, offset)) = self.watch() else {
+            return;
+        };
+        for y in 0..rows.height {
+            let start = offset + (y * rows.to_pitch) as u64;
+            let range = start..start + rows.width as u64;
+            match source.watch() {
+                Some((source, from)) => {
+                    watch.copy(range, source, from + (y * rows.from_pitch) as u64)
+                }
+                None => watch.write(range),
+            }
+        }
     }
 
     fn is_on_device(&self) -> bool {
@@ -97,6 +123,7 @@ impl Runtime {
             self.wait([])?;
         }
         let done = stream.submit(move || {
+            to.note_copy(&from, rows);
             for y in 0..rows.height {
                 let to = to.start().wrapping_add(y * rows.to_pitch);
                 let from = from.start().wrapping_add(y * rows.from_pitch);
@@ -124,6 +151,9 @@ impl Runtime {
         }
         to.check_right(|region| stream.device.accessor().writes(region))?;
         stream.submit(move || {
+            if let Some((watch, offset)) = to.watch() {
+                watch.write(offset..offset + (count * SIZE) as u64);
+            }
             let start = to.start().cast::<[u8; SIZE]>();
             for index in 0..count {
                 // SAFETY: the region holds all `count` elements.

@@ -21,9 +21,14 @@ impl<T> Default for Handles<T> {
 
 impl<T> Handles<T> {
     pub fn insert(&self, object: Arc<T>) -> usize {
+        self.insert_with(|_| object)
+    }
+
+    /// For an object that knows its handle.
+    pub fn insert_with(&self, make: impl FnOnce(usize) -> Arc<T>) -> usize {
         static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
         let handle = NEXT.fetch_add(0x10, Ordering::Relaxed);
-        self.0.write().insert(handle, object);
+        self.0.write().insert(handle, make(handle));
         handle
     }
 

@@ -7,13 +7,12 @@ use std::sync::{
 
 use hip_sys::hipError_t;
 
-use super::{Error, Function, Profile, Result, Runtime, Stream};
+use super::{Error, Function, Profile, Result, Runtime, Stream, reporting::Reporter};
 use crate::{
     loader::ArgumentKind,
-    machine::Fault,
     memory::{AddressSpace, Buffer, Kind, PRIVATE_APERTURE, Region, SHARED_APERTURE},
     processor::Processor,
-    schedule::{self, Dispatch, Failure},
+    schedule::{self, Dispatch},
 };
 
 const PACKET_ADDRESS: u64 = AddressSpace::LAUNCH_ADDRESS;
@@ -262,44 +261,19 @@ impl Function {
     }
 
     fn run(&self, runtime: &Runtime, dispatch: &Dispatch) -> Result<()> {
-        let totals = schedule::run(dispatch, &runtime.space, &|| {
-            runtime.check_health().is_err()
-        })
-        .map_err(|failure| self.explain(failure))?;
+        let reporter = Reporter::new(runtime, self, dispatch);
+        let cancelled = || runtime.check_health().is_err();
+        let outcome = schedule::run(dispatch, &runtime.space, &cancelled, &|it| {
+            reporter.found(it)
+        });
+        reporter.report_repeats();
+        let totals = outcome.map_err(|failure| reporter.failed(failure))?;
         let mut counters = runtime.counters.lock();
         counters.kernels += 1;
         counters.waves = counters.waves.saturating_add(totals.waves);
         counters.wave_instructions += totals.instructions;
         counters.compare_and_swaps = crate::isa::compare_and_swaps();
         Ok(())
-    }
-
-    fn explain(&self, failure: Failure) -> Error {
-        let name = &self.metadata.name;
-        let Failure::Wave {
-            fault,
-            address,
-            workgroup,
-            wave,
-        } = failure
-        else {
-            let reason = format_args!("the host has no memory for the waves of `{name}`");
-            return Error::explained(hipError_t::hipErrorOutOfMemory, reason);
-        };
-        let code = match fault {
-            Fault::BadAccess { .. } | Fault::NoCode(_) => hipError_t::hipErrorIllegalAddress,
-            _ => hipError_t::hipErrorLaunchFailure,
-        };
-        let mut reason =
-            format!("`{name}` failed in wave {wave} of workgroup {workgroup:?}: {fault}");
-        if let Some((text, _)) = self.code.program.disassemble(address) {
-            let sign = if address < self.code.entry { '-' } else { '+' };
-            reason += &format!(
-                "\n    at {name}{sign}{:#x}: {text}",
-                address.abs_diff(self.code.entry)
-            );
-        }
-        Error::explained(code, reason)
     }
 }
 

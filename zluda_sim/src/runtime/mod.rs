@@ -11,12 +11,16 @@ mod launch;
 mod module;
 mod profile;
 mod queue;
+mod reporting;
 mod stream;
 mod virtual_memory;
 
 use std::sync::{LazyLock, OnceLock};
 
-use hip_sys::{hipError_t, sim::Counters};
+use hip_sys::{
+    hipError_t,
+    sim::{Counters, Observer},
+};
 use parking_lot::Mutex;
 
 pub use copy::Rows;
@@ -47,6 +51,7 @@ pub struct Runtime {
     pub functions: Handles<Function>,
     pub physical: Handles<Physical>,
     pub counters: Mutex<Counters>,
+    observer: Mutex<Option<Observer>>,
     space: AddressSpace,
     registrations: allocation::Registrations,
     reservations: virtual_memory::Reservations,
@@ -80,6 +85,7 @@ impl Runtime {
             modules: Handles::default(),
             functions: Handles::default(),
             counters: Mutex::default(),
+            observer: Mutex::default(),
             space: AddressSpace::default(),
             registrations: Mutex::default(),
             fault: OnceLock::new(),

@@ -27,6 +27,7 @@ pub struct Function {
     pub metadata: KernelMetadata,
     pub code: Arc<KernelCode>,
     pub(super) descriptor_address: u64,
+    pub(super) handle: usize,
     _mapping: Arc<Mapping>,
 }
 
@@ -115,13 +116,14 @@ impl Module {
                     entry,
                 }),
                 descriptor_address,
+                handle: 0,
                 _mapping: mapping.clone(),
             });
         }
         let register = |function: Function| {
             (
                 function.metadata.name.clone(),
-                runtime.functions.insert(function.into()),
+                (runtime.functions).insert_with(|handle| Function { handle, ..function }.into()),
             )
         };
         let functions = functions.into_iter().map(register).collect();

@@ -50,7 +50,7 @@ impl Dispatch {
     }
 
     /// The width of a wave.
-    fn lanes(&self) -> usize {
+    pub fn lanes(&self) -> usize {
         self.code.program.architecture.lanes
     }
 
@@ -61,10 +61,11 @@ impl Dispatch {
 
 pub enum Failure {
     Wave {
-        fault: Fault,
+        fault: Box<Fault>,
         address: u64,
         workgroup: [u32; 3],
         wave: usize,
+        exec: u64,
     },
     OutOfMemory,
 }

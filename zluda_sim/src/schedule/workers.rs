@@ -14,6 +14,8 @@ use std::{
     thread::{self, Scope},
 };
 
+use hip_sys::sim::Finding;
+
 use super::{
     Dispatch, Failure,
     workgroup::{Progress, TURN, Workgroup},
@@ -44,16 +46,18 @@ pub struct Totals {
     pub instructions: u64,
 }
 
-/// Runs `dispatch` to its end, or until `cancelled` says so.
+/// Runs `dispatch` to its end, or until `cancelled` says so. `found` hears of what probes find.
 pub fn run(
     dispatch: &Dispatch,
     space: &AddressSpace,
     cancelled: &(dyn Fn() -> bool + Sync),
+    found: &(dyn Fn(Finding) + Sync),
 ) -> Result<Totals, Failure> {
     let launch = Launch {
         dispatch,
         space,
         cancelled,
+        found,
         next_workgroup: AtomicU64::new(0),
         resident: AtomicUsize::new(0),
         workers: AtomicUsize::new(1),
@@ -76,6 +80,7 @@ struct Launch<'a> {
     dispatch: &'a Dispatch,
     space: &'a AddressSpace,
     cancelled: &'a (dyn Fn() -> bool + Sync),
+    found: &'a (dyn Fn(Finding) + Sync),
     next_workgroup: AtomicU64,
     /// The workgroups that workers hold beyond their first.
     resident: AtomicUsize,
@@ -123,7 +128,9 @@ impl Launch<'_> {
             let (before, members) = (executed, held.len() as u64);
             let (mut index, mut all_wait) = (0, true);
             while let Some(workgroup) = held.get_mut(index) {
-                let progress = workgroup.run(&code.program, &mut global, &mut executed)?;
+                let progress = workgroup.run(&code.program, &mut global, &mut executed);
+                workgroup.take_findings().for_each(self.found);
+                let progress = progress?;
                 all_wait &= progress == Progress::Waiting;
                 if progress == Progress::Finished {
                     spare.push(held.remove(index));

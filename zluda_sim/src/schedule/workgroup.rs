@@ -3,12 +3,14 @@
 use std::hash::BuildHasher;
 
 use fastrand::Rng;
+use hip_sys::sim::Finding;
 use rustc_hash::FxBuildHasher;
 
 use super::{Dispatch, Failure, coordinates, start::Start};
 use crate::{
+    check::Checker,
     isa::{Flow, Program},
-    machine::{Barrier, Fault, Wave},
+    machine::{Barrier, Fault, Sreg, Wave},
     memory::{Buffer, Bus, GlobalView, Scratch},
     settings,
 };
@@ -52,6 +54,7 @@ pub struct Workgroup {
     slots: Vec<Slot>,
     order: Vec<usize>,
     lds: Buffer,
+    checker: Checker,
     random: Option<Rng>,
 }
 
@@ -74,6 +77,7 @@ impl Workgroup {
             order: (0..slots.len()).collect(),
             slots,
             lds,
+            checker: Checker::new(dispatch.workitems(), dispatch.lds_bytes),
             random: None,
         })
     }
@@ -84,6 +88,7 @@ impl Workgroup {
         self.random = seed.map(|seed| Rng::with_seed(FxBuildHasher.hash_one((seed, index))));
         self.order.sort_unstable();
         Buffer::fill_with_garbage(self.lds.bytes_mut());
+        self.checker.start_workgroup();
 
         for slot in &mut self.slots {
             slot.state = State::Ready;
@@ -122,6 +127,12 @@ impl Workgroup {
         Ok(Progress::Busy)
     }
 
+    /// What probes have found since the last call.
+    pub fn take_findings(&mut self) -> impl Iterator<Item = Finding> {
+        let (workgroup, findings) = (self.id, self.checker.take_findings());
+        findings.map(move |it| Finding { workgroup, ..it })
+    }
+
     /// Gives each ready wave one slice.
     fn round(
         &mut self,
@@ -147,15 +158,30 @@ impl Workgroup {
                 let bits = random.u32(1..=RANDOM_SLICE_BITS);
                 random.u64(..1 << bits)
             });
-            let mut bus = Bus::new(global, &self.lds, scratch, &mut sink);
-            *state = run_wave(program, wave, &mut bus, slice, executed).map_err(
-                |(fault, address)| Failure::Wave {
-                    fault: *fault,
-                    address,
-                    workgroup: self.id,
-                    wave: number,
-                },
-            )?;
+            let (checker, lanes) = (&mut self.checker, wave.lanes());
+            let mut bus = Bus::new(
+                global,
+                &self.lds,
+                scratch,
+                &mut sink,
+                checker,
+                number * lanes,
+            );
+            let outcome = run_wave(program, wave, &mut bus, slice, executed).and_then(|state| {
+                if state == State::Ended {
+                    checker
+                        .end_wave(number, lanes)
+                        .map_err(|it| (it, wave.pc))?;
+                }
+                Ok(state)
+            });
+            *state = outcome.map_err(|(fault, address)| Failure::Wave {
+                fault,
+                address,
+                workgroup: self.id,
+                wave: number,
+                exec: wave.whole_mask(Sreg::EXEC),
+            })?;
         }
         Ok(())
     }

@@ -7,6 +7,8 @@ use inkwell::{
 };
 use llvm_zluda::Target;
 
+use llvm_zluda::probe::Probe;
+
 use super::{Builder, Fault, Value};
 
 /// One vector instruction, under the hardware's rounding mode of this number.
@@ -59,6 +61,32 @@ fn under_mode(target: &Target, mode: u32, operation: &str) -> Vec<String> {
 pub fn pretend_to_write<'b>(builder: &'b Builder<'b>) {
     let signature = builder.context.void_type().fn_type(&[], false);
     builder.run(|| call(builder, signature, String::new(), "~{memory}".into(), &[]));
+}
+
+/// A probe with those of its operands that matter.
+pub fn probe<'b>(builder: &'b Builder<'b>, probe: Probe, operands: [Option<Value<'b>>; 4]) {
+    let mut values = Vec::new();
+    let texts: [_; 4] = std::array::from_fn(|index| match operands[index] {
+        Some(value) => {
+            values.push(value);
+            format!("${}", values.len() - 1)
+        }
+        // The first stands where the instruction has its destination.
+        None if index == 0 => "v0".to_owned(),
+        None => "0".to_owned(),
+    });
+    let text = probe.assembly(texts.each_ref().map(String::as_str));
+    let constraints = "v,".repeat(values.len()) + "~{memory}";
+    let types: Vec<BasicMetadataTypeEnum> = values.iter().map(|x| x.ty().into()).collect();
+    let signature = builder.context.void_type().fn_type(&types, false);
+    builder.run(|| {
+        let call = call(builder, signature, text, constraints, &values)?;
+        // It must keep its lanes and its line.
+        for name in ["convergent", "nomerge"] {
+            call.add_attribute(AttributeLoc::Function, builder.attribute(name, 0));
+        }
+        Ok(())
+    });
 }
 
 fn call<'b>(

@@ -13,6 +13,7 @@ pub mod lanes;
 mod matrix;
 mod memory;
 mod movement;
+pub mod probe;
 mod rounding;
 mod special;
 mod warp;
@@ -68,6 +69,10 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
         Op::Warp(op) => return Ok(warp::emit(builder, op, x)),
         Op::Barrier => {
             barrier(builder, atomic::Among::Block, "llvm.amdgcn.s.barrier");
+            return Ok(Values::new());
+        }
+        Op::Probe(probe, _) => {
+            probe::emit(builder, probe, x);
             return Ok(Values::new());
         }
         Op::ActiveMask => lanes::ballot(builder.bool(true)),

@@ -17,6 +17,7 @@ pub use thread::*;
 
 use std::borrow::Cow;
 
+use llvm_zluda::probe::Probe;
 use smallvec::{SmallVec, smallvec};
 
 use super::{FunctionId, Prototype, Space, Type};
@@ -57,6 +58,9 @@ pub enum Op {
     /// Waits for all threads of the block that have not ended, and orders memory among them.
     Barrier,
     NamedBarrier(NamedBarrier),
+    /// A note for the software GPU, with addresses in this space. One for an access takes the
+    /// address, the start of its object, and the digest.
+    Probe(Probe, Space),
 
     Call(Box<Call>),
     /// As a [`Call`] in PTX's form, with the function's address before the other operands.
@@ -156,6 +160,15 @@ impl Op {
             Self::Warp(op) => op.signature(),
             Self::ActiveMask => Signature::new(&[U32], &[]),
             Self::NamedBarrier(barrier) => barrier.signature(),
+            Self::Probe(probe, space) => match probe {
+                Probe::Access(_) => Signature::new(&[], &[Pointer(space), Pointer(space), U32]),
+                Probe::Acquire(_) => Signature::new(&[], &[Pointer(space)]),
+                Probe::Fence => Signature::default(),
+                Probe::Meet { .. } | Probe::Wait | Probe::Pass | Probe::EndUnless => {
+                    Signature::new(&[], &[U32])
+                }
+                Probe::Arrive { .. } => Signature::new(&[], &[U32, U32]),
+            },
             Self::Call(ref call) => call.signature.clone(),
             Self::CallIndirect(ref prototype) => prototype.indirect_signature(),
             Self::FunctionAddress(_, ty) => Signature::new(&[ty], &[]),
@@ -192,6 +205,7 @@ impl Op {
             | Self::Barrier
             | Self::ActiveMask
             | Self::NamedBarrier(_)
+            | Self::Probe(..)
             | Self::Call(_)
             | Self::CallIndirect(_)
             | Self::Stack(_)

@@ -111,21 +111,18 @@ impl Suite {
     }
 
     fn pytest(&self, dist: &Dist, logs: &Path) -> Result<Command> {
-        let ours = [PYTEST.install()?, Self::sources("harness")];
         let mut pytest = dist.launcher()?;
-        pytest.args([
-            "python3",
-            "-P",
-            "-m",
-            "pytest",
-            "-pjournal",
-            "-pno:cacheprovider",
-        ]);
-        pytest.args([
-            "--continue-on-collection-errors",
-            "--tb=short",
-            "--no-summary",
-        ]);
+        self.add_plain_pytest(&mut pytest)?;
+        pytest.args(["-pjournal", "--no-summary"]);
+        pytest.env("ZLUDA_LAUNCH_LOG", logs.join("launches"));
+        Ok(pytest)
+    }
+
+    /// Makes a launcher run all the tests in one process, with no journal.
+    pub fn add_plain_pytest(&self, pytest: &mut Command) -> Result<()> {
+        let ours = [PYTEST.install()?, Self::sources("harness")];
+        pytest.args(["python3", "-P", "-m", "pytest", "-pno:cacheprovider"]);
+        pytest.args(["--continue-on-collection-errors", "--tb=short"]);
         pytest.args(["--rootdir", "."]).current_dir(&self.root);
         let packages = env::join_paths(self.packages.iter().chain(&ours))?;
         pytest.env("PYTHONPATH", packages);
@@ -135,8 +132,7 @@ impl Suite {
         pytest.env_remove("PYTHONDONTWRITEBYTECODE");
         pytest.env("CUDA_CACHE_PATH", Self::output("kernels")?.join("cache"));
         pytest.env("SUITE_OUTPUT", Self::output(self.name)?);
-        pytest.env("ZLUDA_LAUNCH_LOG", logs.join("launches"));
         pytest.args(&self.arguments).envs(self.variables.clone());
-        Ok(pytest)
+        Ok(())
     }
 }

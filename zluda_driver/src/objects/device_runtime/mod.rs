@@ -23,6 +23,7 @@ use zluda_jit::runtime::{Block, Services};
 use self::{fault::FaultRecord, heap::Heap, ring::Ring};
 use super::context::Context;
 use super::device::Device;
+use crate::diagnosis::Sanitizer;
 use crate::error::{Error, Result};
 use crate::hip::{self, Memory};
 use crate::os;
@@ -165,6 +166,7 @@ impl DeviceRuntime {
             && self.fault.set(fault).is_ok()
         {
             fault.log();
+            Sanitizer::get().inspect(|sanitizer| sanitizer.note_fault());
         }
         self.check()
     }

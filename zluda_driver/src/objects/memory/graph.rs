@@ -101,14 +101,18 @@ impl GraphBlock {
             _block: self.clone(),
         };
         let before = std::mem::replace(&mut *self.life.lock(), allocated);
-        if let Life::Free(Some(freed)) = before {
-            stream.hip.wait_for(&freed)?;
+        match before {
+            Life::Free(Some(freed)) => stream.hip.wait_for(&freed)?,
+            Life::Free(None) => {}
+            // The executable frees its memory by itself at each launch.
+            Life::Allocated { .. } => self.allocation.end_life(Some(stream))?,
         }
-        Ok(())
+        self.allocation.begin_life(Some(stream))
     }
 
     /// Frees the block when the present work of `stream` is done, or else at once.
     pub fn free(self: &Arc<Self>, stream: Option<&Stream>) -> Result {
+        self.allocation.end_life(stream)?;
         let freed = Life::Free(stream.map(Stream::mark).transpose()?);
         let mut life = self.life.lock();
         require(

@@ -27,7 +27,9 @@ pub(super) use scratch::Scratch;
 use super::context::Context;
 use super::device::Device;
 use super::handle::Handle;
+use super::stream::Stream;
 use super::unique_id;
+use crate::diagnosis::Sanitizer;
 use crate::error::{Error, Result, require};
 use crate::hip;
 
@@ -139,13 +141,20 @@ impl Allocation {
         obtain: impl Fn(hip::Device, usize) -> Result<hip::Memory, hip::Error>,
     ) -> Result<Arc<Self>> {
         let memory = obtain_memory(owner.device, size, obtain)?;
-        Ok(Self::insert(
-            owner,
-            kind,
-            size,
-            memory.into(),
-            Source::Plain,
-        ))
+        let allocation = Self::insert(owner, kind, size, memory.into(), Source::Plain);
+        allocation
+            .begin_life(None)
+            .inspect_err(|_| _ = allocation.unmap())?;
+        Ok(allocation)
+    }
+
+    /// Tells the sanitizer that the program has the memory from now on, or from this point of `stream`.
+    fn begin_life(&self, stream: Option<&Stream>) -> Result {
+        Sanitizer::get().map_or(Ok(()), |it| it.allocated(self, stream.map(|it| &it.hip)))
+    }
+
+    fn end_life(&self, stream: Option<&Stream>) -> Result {
+        Sanitizer::get().map_or(Ok(()), |it| it.freed(self, stream.map(|it| &it.hip)))
     }
 
     fn insert(
@@ -189,6 +198,13 @@ impl Allocation {
         other.into_iter().chain([self.address()])
     }
 
+    /// The size of the allocation that starts at `address`, without a reference to it.
+    pub fn size_at(address: u64) -> Option<usize> {
+        let space = ADDRESS_SPACE.read();
+        let (allocation, offset) = space.find(address)?;
+        (offset == 0).then_some(allocation.size)
+    }
+
     /// The plain allocation that starts at `address`, if it is the program's to free.
     pub fn starting_at(address: u64) -> Option<Arc<Self>> {
         let allocation = Pointer::find(address).map(|pointer| pointer.allocation);
@@ -214,9 +230,11 @@ impl Allocation {
     /// pool's memory is free at once, since the program vouches that nothing uses it.
     pub fn free(self: Arc<Self>) -> Result {
         if matches!(self.source, Source::Pool(..)) {
+            self.end_life(None)?;
             return self.give_back(None);
         }
         self.device.hip.drain()?;
+        self.end_life(None)?;
         self.claim()
     }
 
@@ -242,8 +260,10 @@ impl Allocation {
 
     /// Takes a context's allocations out of the map, and hands them over.
     pub(in crate::objects) fn unmap_all(context: Handle<Context>) -> Vec<Arc<Self>> {
-        let mut space = ADDRESS_SPACE.write();
-        space.extract(|allocation| allocation.context == Some(context))
+        let is_owned = |allocation: &Arc<Self>| allocation.context == Some(context);
+        let allocations = ADDRESS_SPACE.write().extract(is_owned);
+        Sanitizer::get().inspect(|sanitizer| sanitizer.abandoned(&allocations));
+        allocations
     }
 
     /// Whether a synchronous copy or fill of this memory always waits for its end.

@@ -6,7 +6,7 @@ use super::exchange::{PerLane, join};
 use crate::{
     emit::{
         builder::Builder,
-        ops::{Values, lanes, memory, warp},
+        ops::{Values, lanes, memory, probe, warp},
         value::Value,
     },
     ir::{Access, Distribution, Fragment, Major, Position, Space, Tiles, Type},
@@ -71,7 +71,11 @@ impl<'b> Stored<'b> {
 
     pub fn load(&self) -> Values<'b> {
         self.in_order(|access| {
-            let load = |index| memory::load(access, self.address(index))[0];
+            let load = |index| {
+                let address = self.address(index);
+                probe::element(access, address, None);
+                memory::load(access, address)[0]
+            };
             let mut registers = Values::new();
             for pieces in self.pieces() {
                 // A copy has the same elements as the register that it copies.
@@ -97,7 +101,9 @@ impl<'b> Stored<'b> {
                 for (index, place) in iter::zip(pieces, 0..) {
                     let piece = register.bits(whole) >> (place * i64::from(access.ty.bits()));
                     let piece = piece.resize(access.ty, false);
-                    memory::store(access, self.address(index), &[piece]);
+                    let address = self.address(index);
+                    probe::element(access, address, Some(piece));
+                    memory::store(access, address, &[piece]);
                 }
             }
         });
@@ -107,9 +113,13 @@ impl<'b> Stored<'b> {
     /// PTX they are the warp's, whereas LLVM would order them only against the lane's own.
     fn in_order<T>(&self, accesses: impl FnOnce(Access) -> T) -> T {
         let piece = bit_string(self.run() * self.element_bits);
-        warp::synchronise(self.indent.builder);
+        let meet = || {
+            probe::meeting(self.indent.builder);
+            warp::synchronise(self.indent.builder);
+        };
+        meet();
         let outcome = accesses(Access::weak(self.space, piece));
-        warp::synchronise(self.indent.builder);
+        meet();
         outcome
     }
 

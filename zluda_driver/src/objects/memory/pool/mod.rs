@@ -177,10 +177,10 @@ impl Pool {
         };
         self.state.lock().used.add(size);
         let source = Source::Pool(self.clone(), capacity);
-        Ok(
-            Allocation::insert(self.owner(), self.class.kind(), size, block.memory, source)
-                .address(),
-        )
+        let allocation =
+            Allocation::insert(self.owner(), self.class.kind(), size, block.memory, source);
+        allocation.begin_life(Some(stream))?;
+        Ok(allocation.address())
     }
 
     fn owner(&self) -> Owner {
@@ -270,6 +270,7 @@ impl Pool {
 impl Allocation {
     /// Frees the memory when the present work of `stream` is done.
     pub(in crate::objects) fn free_in(self: Arc<Self>, stream: &Stream) -> Result {
+        self.end_life(Some(stream))?;
         self.give_back(Some(Freed {
             stream: stream.id,
             event: stream.mark()?,

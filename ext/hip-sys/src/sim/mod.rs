@@ -1,7 +1,11 @@
 //! What the software GPU exports beside HIP. AMD's runtime has none of it.
 
+mod checks;
+
 use std::ffi::CStr;
 use std::sync::atomic::AtomicU64;
+
+pub use checks::*;
 
 /// What has been executed since the process started, over all devices and finished kernels.
 #[repr(C)]
