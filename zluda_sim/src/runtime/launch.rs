@@ -139,7 +139,8 @@ impl Function {
             .iter()
             .product::<u32>()
             .div_ceil(self.device.processor.wave_size);
-        let by_lds = limits.lds_bytes / self.lds_bytes(shape)?.max(1);
+        // HIP counts only the LDS that one workgroup can have, which on RDNA is half.
+        let by_lds = self.device.processor.lds_bytes / self.lds_bytes(shape)?.max(1);
         let each = by_lds.min(limits.simds * limits.waves_per_simd / waves);
         let workgroups = shape.grid.into_iter().fold(1, u32::saturating_mul);
         if workgroups > each * Processor::MULTIPROCESSORS {

@@ -80,6 +80,19 @@ fn static_and_dynamic_lds_count_together() {
 }
 
 #[test]
+fn a_cooperative_launch_has_one_workgroups_lds_on_each_multiprocessor() {
+    let function = MODULE.kernel("nothing").function;
+    let launch = |blocks| {
+        let (stream, none) = (null_mut(), null_mut());
+        hip!(hipModuleLaunchCooperativeKernel(
+            function, blocks, 1, 1, 32, 1, 1, 40_000, stream, none
+        ))
+    };
+    assert_eq!(launch(8), SUCCESS);
+    assert_eq!(launch(9), hipError_t::hipErrorCooperativeLaunchTooLarge);
+}
+
+#[test]
 fn arguments_come_one_by_one_or_packed() {
     let (sum, out) = (MODULE.kernel("sum"), Array::<u64>::zeroed(1));
     sum.run(&[out.address(), 0x101, 1 << 40, 0x1_0200]);
