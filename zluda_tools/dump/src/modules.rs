@@ -3,6 +3,7 @@
 //! Files are named by a hash of their module's PTX. So no name of the program's becomes a path, and a
 //! module is saved once, however many times and processes load it.
 
+use std::error::Error;
 use std::fmt::Write;
 use std::hash::Hash;
 use std::path::Path;
@@ -11,10 +12,13 @@ use std::{fs, io, process};
 use xxhash_rust::xxh3::Xxh3;
 use zluda_jit::image::{ImageError, PtxUnit, find_images};
 use zluda_jit::{Image, Module};
+use zluda_target::Target;
 
 use crate::{os, printable};
 
 const FOLDER: &str = "modules";
+/// The driver behind us may have no AMD GPU, so this is the default of `zluda check`.
+const TARGET: &str = "gfx1100";
 
 pub enum Code<'a> {
     Module(Image<'a>),
@@ -33,7 +37,7 @@ impl Code<'_> {
             return Ok(report_name);
         }
         fs::create_dir_all(dump.join(FOLDER))?;
-        let mut report = format!("# zluda {}\n", env!("CARGO_PKG_VERSION"));
+        let mut report = format!("# zluda {}, for {TARGET}\n", env!("CARGO_PKG_VERSION"));
         let saved = units.as_deref().unwrap_or_default();
         for (unit, number) in saved.iter().zip(1..) {
             let name = match saved.len() {
@@ -84,13 +88,15 @@ impl Code<'_> {
 
 /// As `zluda check --front-end` does. LLVM would take many times as long, for kernels that never run.
 fn judge(image: &Image, name: &str, report: &mut String) {
-    let module = match Module::load_named(image, name) {
-        Ok(module) => module,
+    let load =
+        || Ok::<_, Box<dyn Error>>((Module::load_named(image, name)?, Target::find(TARGET)?));
+    let (module, target) = match load() {
+        Ok(loaded) => loaded,
         Err(error) => return add_item(report, "FAILED", "to load", &error.to_string()),
     };
     for (index, kernel) in module.kernels().iter().enumerate() {
-        match module.check(index) {
-            Ok(()) => add_item(report, "ok", &kernel.name, ""),
+        match module.check(index, target) {
+            Ok(_) => add_item(report, "ok", &kernel.name, ""),
             Err(error) => add_item(report, "FAILED", &kernel.name, &error.to_string()),
         }
     }
