@@ -25,11 +25,19 @@ static u64 sum64(u64 a, u64 b, bool) {
     __scoped_atomic_compare_exchange_n(place, &seen, wanted, false, __ATOMIC_RELAXED,             \
                                        __ATOMIC_RELAXED, __MEMORY_SCOPE_SYSTEM)
 
-#define ADD(name, Bits, sum, read_lane, read_leader)                                              \
-    Bits name(Bits *place, Bits term) EXPORT(atomic, name);                                       \
-    Bits name(Bits *place, Bits term) {                                                           \
-        bool global = !__builtin_amdgcn_is_shared((Generic *)place);                              \
-        __builtin_assume(!__builtin_amdgcn_is_private((Generic *)place));                         \
+static bool is_global(Generic *place) {
+    __builtin_assume(!__builtin_amdgcn_is_private(place));
+    return !__builtin_amdgcn_is_shared(place);
+}
+
+#define TESTED(place) is_global((Generic *)place)
+#define KNOWN(place) true
+#define GLOBAL __attribute__((address_space(1)))
+
+#define ADD(name, Bits, Place, in_global, sum, read_lane, read_leader)                            \
+    Bits name(Place *place, Bits term) EXPORT(atomic, name);                                      \
+    Bits name(Place *place, Bits term) {                                                          \
+        bool global = in_global(place);                                                           \
         Bits seen = LOAD(place), old = 0;                                                         \
         if (ballot((u64)place != read_leader64((u64)place))) {                                    \
             while (!SWAP(place, seen, sum(seen, term, global))) {                                 \
@@ -48,5 +56,7 @@ static u64 sum64(u64 a, u64 b, bool) {
         return old;                                                                               \
     }
 
-ADD(add_f32, u32, sum32, read_lane, read_leader)
-ADD(add_f64, u64, sum64, read_lane64, read_leader64)
+ADD(add_f32, u32, u32, TESTED, sum32, read_lane, read_leader)
+ADD(add_f64, u64, u64, TESTED, sum64, read_lane64, read_leader64)
+ADD(add_f32_global, u32, GLOBAL u32, KNOWN, sum32, read_lane, read_leader)
+ADD(add_f64_global, u64, GLOBAL u64, KNOWN, sum64, read_lane64, read_leader64)

@@ -7,7 +7,7 @@ use std::{
 
 use llvm_zluda::KernelResources;
 use ptx::{
-    ir,
+    ir::{self, ArgumentPointer},
     runtime::{self, Services},
 };
 use serde::{Deserialize, Serialize};
@@ -51,6 +51,7 @@ pub(crate) struct Needs {
     /// The fields of [`Services`], in order.
     services: Option<[bool; 3]>,
     grid_workspace: bool,
+    atomic_pointers: Vec<ArgumentPointer>,
     lanes_per_thread: u32,
 }
 
@@ -58,10 +59,8 @@ impl Needs {
     /// For one kernel's unit, after its passes.
     pub fn of(unit: &ir::Module, owned: &VariableIndices) -> Self {
         let variables = unit.variables.iter().map(|(id, _)| id.index());
-        let mut kernels = unit
-            .functions
-            .iter()
-            .filter_map(|(_, function)| function.kernel.as_ref());
+        let mut functions = unit.functions.iter();
+        let kernel = functions.find_map(|(_, function)| function.kernel.as_ref());
         Self {
             variables: variables
                 .filter_map(|id| Some((id, *owned.get(&id)?)))
@@ -73,7 +72,8 @@ impl Needs {
                      heap,
                  }| [assertions, output, heap],
             ),
-            grid_workspace: kernels.any(|kernel| kernel.takes_grid_workspace),
+            grid_workspace: kernel.is_some_and(|kernel| kernel.takes_grid_workspace),
+            atomic_pointers: kernel.map_or(Vec::new(), |kernel| kernel.atomic_pointers.clone()),
             lanes_per_thread: unit.warps.lanes_per_thread(),
         }
     }
@@ -152,6 +152,12 @@ impl CompiledKernel {
     /// Whether the kernel takes one more argument: the address of a cooperative launch's workspace.
     pub fn takes_grid_workspace(&self) -> bool {
         self.needs.grid_workspace
+    }
+
+    /// The arguments that must lead into the device's own coarse-grained memory, or else an atomic
+    /// would be lost. A launch with others needs [`Variant::any_memory`](crate::Variant::any_memory).
+    pub fn atomic_pointers(&self) -> &[ArgumentPointer] {
+        &self.needs.atomic_pointers
     }
 
     /// Makes a code object that HIP can load. The addresses are those of

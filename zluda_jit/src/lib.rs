@@ -18,6 +18,7 @@ mod offline;
 mod program;
 mod source;
 mod variable;
+mod variant;
 
 pub use compiled::{CompiledKernel, Origin};
 pub use error::{Error, ErrorKind};
@@ -28,7 +29,8 @@ pub use load::{Checking, LoadOptions};
 pub use locate::{PtxLine, SourceLine};
 pub use module::{Module, Precompiled};
 pub use offline::{Emit, Request, pass_names};
-pub use ptx::ir::MAX_PARAM_BYTES;
+pub use ptx::ir::{ArgumentPointer, MAX_PARAM_BYTES};
 pub use ptx::runtime;
 pub use ptx::texture;
 pub use variable::{AddressInit, Variable};
+pub use variant::{Blocks, Variant};

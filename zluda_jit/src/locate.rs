@@ -6,7 +6,7 @@ use ptx_parser::{
     ast::{self, Item, Loc, SourcePosition, Statement},
 };
 
-use crate::{Error, Module, source::Source};
+use crate::{Error, Module, Variant, source::Source};
 
 /// A PTX instruction.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub struct SourceLine {
 }
 
 impl Module {
-    /// The origin of the instruction at `offset` from the start of what [`Self::compile`] gives,
+    /// The origin of the instruction at `offset` from the start of what [`Self::compile_variant`] gives,
     /// and then those of the calls that it was inlined at.
     ///
     /// Only code with probes has a line table. Other code is compiled again to get one.
@@ -36,14 +36,18 @@ impl Module {
         &self,
         kernel: usize,
         target: &'static Target,
+        variant: Variant,
         offset: i64,
     ) -> Result<Vec<PtxLine>, Error> {
-        let (compiled, kernel) = (self.compile(kernel, target)?, self.kernel(kernel)?);
+        let (compiled, kernel) = (
+            self.compile_variant(kernel, target, variant)?,
+            self.kernel(kernel)?,
+        );
         let again;
         let object = if self.has_probes() {
             compiled.object()
         } else {
-            again = self.build_as(kernel, target, true)?;
+            again = self.build_as(kernel, target, variant, true)?;
             if !llvm_zluda::have_same_code(again.object(), compiled.object()) {
                 return Err(Error::compiler("a line table changes this kernel's code"));
             }

@@ -12,7 +12,7 @@ use ptx::{emit::Storage, ir, passes::Pipeline};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    CompiledKernel, Error, Image, Kernel, Variable,
+    CompiledKernel, Error, Image, Kernel, Variable, Variant,
     cache::{Cache, CacheError, Key},
     compiled::{Needs, Origin},
     load::{self, LoadOptions},
@@ -23,6 +23,8 @@ use crate::{
 
 const LEVEL: OptLevel = OptLevel::Full;
 
+/// A kernel's index, and what it is compiled for.
+type Product = (usize, &'static Target, Variant);
 type Compilation = OnceLock<Result<Arc<CompiledKernel>, Error>>;
 
 /// How a kernel stands with the cache. A path is that of its entry, until that is evicted.
@@ -43,7 +45,7 @@ pub struct Module {
     ptx_target: u32,
     kernels: Vec<Kernel>,
     variables: Vec<Variable>,
-    compilations: Mutex<FxHashMap<(usize, &'static Target), Arc<Compilation>>>,
+    compilations: Mutex<FxHashMap<Product, Arc<Compilation>>>,
 }
 
 impl Module {
@@ -126,16 +128,28 @@ impl Module {
         kernel: usize,
         target: &'static Target,
     ) -> Result<Arc<CompiledKernel>, Error> {
+        self.compile_variant(kernel, target, Variant::default())
+    }
+
+    /// As [`Self::compile`], for any variant.
+    pub fn compile_variant(
+        &self,
+        kernel: usize,
+        target: &'static Target,
+        variant: Variant,
+    ) -> Result<Arc<CompiledKernel>, Error> {
         let declared = self.kernel(kernel)?;
         let compilation = self
             .compilations
             .lock()
-            .entry((kernel, target))
+            .entry((kernel, target, variant))
             .or_default()
             .clone();
         let obtain = || match &self.cache {
-            Some(cache) => Ok(Arc::new(self.fetch_or_build(declared, target, cache)?.0)),
-            None => self.build(declared, target).map(Arc::new),
+            Some(cache) => Ok(Arc::new(
+                self.fetch_or_build(declared, target, variant, cache)?.0,
+            )),
+            None => self.build(declared, target, variant).map(Arc::new),
         };
         compilation.get_or_init(obtain).clone()
     }
@@ -147,17 +161,22 @@ impl Module {
         target: &'static Target,
         cache: &Cache,
     ) -> Result<Precompiled, Error> {
-        Ok(self.fetch_or_build(self.kernel(kernel)?, target, cache)?.1)
+        Ok(self
+            .fetch_or_build(self.kernel(kernel)?, target, Variant::default(), cache)?
+            .1)
     }
 
     fn fetch_or_build(
         &self,
         kernel: &Kernel,
         target: &'static Target,
+        variant: Variant,
         cache: &Cache,
     ) -> Result<(CompiledKernel, Precompiled), Error> {
         let name = &kernel.name;
-        let key = self.key.compiled_to((name, target, LEVEL, self.has_probes));
+        let key = self
+            .key
+            .compiled_to((name, target, variant, LEVEL, self.has_probes));
         let found = cache
             .get(key)
             .and_then(|bytes| CompiledKernel::from_bytes(name, &bytes));
@@ -165,7 +184,7 @@ impl Module {
             log::debug!("found the kernel {name} in the cache");
             return Ok((found, Precompiled::Found(cache.path_of(key))));
         }
-        let built = self.build(kernel, target)?;
+        let built = self.build(kernel, target, variant)?;
         let outcome = match cache.put(key, &built.to_bytes()?) {
             Ok(()) => Precompiled::Stored(cache.path_of(key)),
             Err(error) => Precompiled::NotStored(error),
@@ -173,14 +192,20 @@ impl Module {
         Ok((built, outcome))
     }
 
-    fn build(&self, kernel: &Kernel, target: &'static Target) -> Result<CompiledKernel, Error> {
-        self.build_as(kernel, target, self.has_probes)
+    fn build(
+        &self,
+        kernel: &Kernel,
+        target: &'static Target,
+        variant: Variant,
+    ) -> Result<CompiledKernel, Error> {
+        self.build_as(kernel, target, variant, self.has_probes)
     }
 
     pub(crate) fn build_as(
         &self,
         kernel: &Kernel,
         target: &'static Target,
+        variant: Variant,
         with_lines: bool,
     ) -> Result<CompiledKernel, Error> {
         log::debug!("compiling the kernel {}", kernel.name);
@@ -189,7 +214,9 @@ impl Module {
             true => Pipeline::with_probes(LEVEL),
             false => Pipeline::new(LEVEL),
         };
-        let (mut unit, variables) = self.prepare(&[kernel.id], &pipeline.for_target(target))?;
+        let pipeline = variant.narrow(pipeline.for_target(target));
+        let (mut unit, variables) = self.prepare(&[kernel.id], &pipeline)?;
+        variant.bound_blocks(&mut unit);
         unit.has_lines = with_lines;
         let needs = Needs::of(&unit, variables);
         let object = self.generate(unit, Storage::Driver, target, LEVEL, Output::Object)?;

@@ -3,7 +3,7 @@
 use llvm_zluda::{OptLevel, Output, Target};
 use ptx::{emit::Storage, passes::Pipeline};
 
-use crate::{Error, Module};
+use crate::{Error, Module, Variant};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
@@ -55,6 +55,14 @@ impl Module {
         let kernels = kernels.iter().map(|&index| Ok(self.kernel(index)?.id));
         let kernels = kernels.collect::<Result<Vec<_>, Error>>()?;
         let mut pipeline = Pipeline::new(level).for_target(target);
+        if emit == Emit::CodeObject {
+            // No driver will look at the arguments of its launches.
+            let variant = Variant {
+                any_memory: true,
+                ..Variant::default()
+            };
+            pipeline = variant.narrow(pipeline);
+        }
         if let Emit::Ir { after: Some(name) } = emit {
             let unknown = || Error::compiler(format!("no pass named `{name}` runs at this level"));
             pipeline = pipeline.through(name).ok_or_else(unknown)?;

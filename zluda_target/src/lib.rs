@@ -86,6 +86,17 @@ impl Target {
         found.ok_or_else(|| UnknownTarget(id.to_owned()))
     }
 
+    /// The most vector registers that a wave can have, if its workgroup of so many lanes is to fit.
+    pub fn vgpr_limit(&self, lanes: u32) -> u32 {
+        let limits = &self.multiprocessor;
+        let waves = lanes.div_ceil(self.wave_size).div_ceil(limits.simds).max(1);
+        let addressable = match self.family {
+            Family::Cdna2 | Family::Cdna3 => 512,
+            _ => 256,
+        };
+        (limits.vgprs_per_simd / waves / limits.vgpr_granule * limits.vgpr_granule).min(addressable)
+    }
+
     /// The step of the real-time counter.
     pub fn nanoseconds_per_tick(&self) -> u32 {
         1000 / self.real_time_megahertz

@@ -81,7 +81,7 @@ fn flushed_value(value: BasicValueEnum) -> Option<BasicValueEnum> {
     operand(flush, 0).filter(|x| matches!(x, BasicValueEnum::FloatValue(x) if !x.is_const()))
 }
 
-fn calls(instruction: InstructionValue, names: &[&[u8]]) -> bool {
+pub(super) fn calls(instruction: InstructionValue, names: &[&[u8]]) -> bool {
     let callee = || operand(instruction, instruction.get_num_operands() - 1);
     instruction.get_opcode() == Opcode::Call
         && callee().is_some_and(|callee| names.contains(&callee.get_name().to_bytes()))

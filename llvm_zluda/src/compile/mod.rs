@@ -5,6 +5,7 @@ mod diagnostics;
 mod flushes;
 mod fusion;
 mod pipeline;
+mod recurrences;
 mod worker;
 
 pub use flushes::FLUSH_F32;
@@ -94,6 +95,7 @@ pub fn compile<E: Send + 'static>(
         context.check(pipeline.optimise(&module))?;
         flushes::drop_implied(&module);
         fusion::round_shared_products(&module);
+        recurrences::update_in_place(&module);
         Ok(context.check(pipeline.emit(&module, output))?)
     })?
 }

@@ -53,6 +53,7 @@ pub struct Builder<'b> {
     pub f32_subnormals: Subnormals,
     pub warps: WarpLayout,
     pub has_probes: bool,
+    pub has_quiet_barriers: bool,
     /// The first fault. Nothing is built after it.
     fault: OnceCell<String>,
 }
@@ -77,6 +78,7 @@ impl<'b> Builder<'b> {
             f32_subnormals: source.f32_subnormals,
             warps: source.warps,
             has_probes: source.has_probes,
+            has_quiet_barriers: source.has_quiet_barriers,
             fault: OnceCell::new(),
         };
         build(&builder)?;

@@ -6,12 +6,13 @@ use inkwell::{
     llvm_sys::LLVMCallConv,
     module::Linkage,
     types::{AnyType, BasicMetadataTypeEnum, FunctionType},
-    values::FunctionValue,
+    values::{FunctionValue, MetadataValue},
 };
 
 use super::{
     Globals,
     builder::{Builder, Fault},
+    loops,
     ops::{self, Values},
     registers::Registers,
     value::Value,
@@ -138,6 +139,9 @@ pub(super) fn define<'b>(
             .collect(),
         registers: Registers::new(builder, body),
         blocks,
+        rolled: (body.blocks.values())
+            .map(|block| block.starts_rolled_loop().then(|| loops::rolled(builder)))
+            .collect(),
     };
     let params = body.params.iter().filter_map(Param::register);
     for (register, &argument) in params.zip(&emitter.arguments) {
@@ -176,6 +180,8 @@ struct BodyEmitter<'m, 'b> {
     locals: Vec<Value<'b>>,
     registers: Registers<'b>,
     blocks: Vec<BasicBlock<'b>>,
+    /// For each block, the identity of the rolled loop that it starts.
+    rolled: Vec<Option<MetadataValue<'b>>>,
 }
 
 impl<'b> BodyEmitter<'_, 'b> {
@@ -259,7 +265,7 @@ impl<'b> BodyEmitter<'_, 'b> {
             .map(|id| self.blocks[id.index()]);
         let targets: Vec<_> = targets.collect();
         let selector = |register, ty| self.registers.read(register).reinterpret(ty).int();
-        match (terminator, &targets[..]) {
+        let built = match (terminator, &targets[..]) {
             (Terminator::Jump(_), &[target]) => raw.build_unconditional_branch(target)?,
             (&Terminator::Branch(predicate, _), &[then, otherwise]) => {
                 raw.build_conditional_branch(selector(predicate, Type::Pred)?, then, otherwise)?
@@ -280,6 +286,8 @@ impl<'b> BodyEmitter<'_, 'b> {
             }
             _ => return Err(Fault::Missing("instruction for this terminator")),
         };
-        Ok(())
+        let mut successors = terminator.successors().iter();
+        let rolled = successors.find_map(|id| self.rolled[id.index()]);
+        rolled.map_or(Ok(()), |it| loops::identify(self.builder, built, it))
     }
 }

@@ -7,6 +7,7 @@ mod builder;
 mod function;
 mod library;
 mod lines;
+mod loops;
 mod ops;
 mod outline;
 mod registers;

@@ -4,7 +4,7 @@
 //! never leave their block, and are plain values from the start.
 
 use super::{builder::Builder, value::Value};
-use crate::ir::{Body, Param, Register, Terminator, Type};
+use crate::ir::{Body, Register, Type};
 
 pub struct Registers<'b> {
     builder: &'b Builder<'b>,
@@ -22,7 +22,7 @@ impl<'b> Registers<'b> {
     /// Makes the slots and zeroes them, at the builder's position.
     pub fn new(builder: &'b Builder<'b>, body: &Body) -> Self {
         let types = body.registers.values();
-        let states = types.zip(crosses_blocks(body)).map(|(&ty, crosses)| {
+        let states = types.zip(body.crossing_registers()).map(|(&ty, crosses)| {
             let slot = crosses.then(|| {
                 let slot = builder.value(|| Ok(builder.raw.build_alloca(builder.ty(ty), "")?));
                 store(slot, builder.constant(ty, 0));
@@ -65,28 +65,4 @@ impl<'b> Registers<'b> {
 fn store<'b>(slot: Value<'b>, value: Value<'b>) {
     slot.builder
         .run(|| Ok(slot.builder.raw.build_store(slot.pointer()?, value.raw)?));
-}
-
-/// For each register, whether some block reads it before writing it.
-fn crosses_blocks(body: &Body) -> Vec<bool> {
-    let mut crosses = vec![false; body.registers.len()];
-    let mut written_in = vec![None; body.registers.len()];
-    for (id, block) in body.blocks.iter() {
-        let mut step = |read: &mut dyn Iterator<Item = Register>, written: &[Register]| {
-            read.for_each(|register| {
-                crosses[register.index()] |= written_in[register.index()] != Some(id)
-            });
-            written
-                .iter()
-                .for_each(|register| written_in[register.index()] = Some(id));
-        };
-        for instruction in &block.instructions {
-            step(&mut instruction.registers_read(), &instruction.results);
-        }
-        step(&mut block.terminator.selector().into_iter(), &[]);
-        if block.terminator == Terminator::Return {
-            step(&mut body.returns.iter().filter_map(Param::register), &[]);
-        }
-    }
-    crosses
 }

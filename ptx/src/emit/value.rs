@@ -140,6 +140,11 @@ impl<'b> Value<'b> {
         self.raw.as_instruction_value()
     }
 
+    /// The bits of an integer that is known already.
+    pub fn as_constant(self) -> Option<u64> {
+        self.int().ok()?.get_zero_extended_constant()
+    }
+
     pub fn ty(self) -> BasicTypeEnum<'b> {
         self.raw.get_type()
     }

@@ -1,6 +1,7 @@
 //! Functions, their blocks and their instructions.
 
 use ptx_parser::Span;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Arena, Id, Layout, MAX_THREADS, Op, Type, VariableId};
@@ -50,6 +51,15 @@ pub struct Kernel {
     pub required_block: Option<[u32; 3]>,
     /// Whether the last parameter is ours, for the workspace of a cooperative launch.
     pub takes_grid_workspace: bool,
+    /// The arguments that the code takes to lead into the device's own memory.
+    pub atomic_pointers: Vec<ArgumentPointer>,
+}
+
+/// Where a pointer lies among a kernel's arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ArgumentPointer {
+    pub param: u32,
+    pub offset: u32,
 }
 
 impl Kernel {
@@ -90,6 +100,31 @@ impl Body {
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.values().flat_map(|block| &block.instructions)
+    }
+
+    /// For each register, whether some block reads it before writing it.
+    pub(crate) fn crossing_registers(&self) -> Vec<bool> {
+        let mut crosses = vec![false; self.registers.len()];
+        let mut written_in = vec![None; self.registers.len()];
+        for (id, block) in self.blocks.iter() {
+            let mut step = |read: &mut dyn Iterator<Item = Register>, written: &[Register]| {
+                read.for_each(|register| {
+                    crosses[register.index()] |= written_in[register.index()] != Some(id)
+                });
+                written
+                    .iter()
+                    .for_each(|register| written_in[register.index()] = Some(id));
+            };
+            for instruction in &block.instructions {
+                step(&mut instruction.registers_read(), &instruction.results);
+            }
+            step(&mut block.terminator.selector().into_iter(), &[]);
+        }
+        // The caller reads these.
+        for register in self.returns.iter().filter_map(Param::register) {
+            crosses[register.index()] = true;
+        }
+        crosses
     }
 }
 
@@ -134,6 +169,12 @@ pub struct Block {
     pub terminator: Terminator,
 }
 
+impl Block {
+    pub fn starts_rolled_loop(&self) -> bool {
+        (self.instructions.first()).is_some_and(|it| it.op == Op::NoUnroll)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Terminator {
     Jump(BlockId),
@@ -152,6 +193,13 @@ impl Terminator {
     pub fn selector(&self) -> Option<Register> {
         match self {
             Self::Branch(register, _) | Self::Switch(register, _) => Some(*register),
+            Self::Jump(_) | Self::Return | Self::Exit => None,
+        }
+    }
+
+    pub fn selector_mut(&mut self) -> Option<&mut Register> {
+        match self {
+            Self::Branch(register, _) | Self::Switch(register, _) => Some(register),
             Self::Jump(_) | Self::Return | Self::Exit => None,
         }
     }
@@ -208,9 +256,18 @@ impl Instruction {
     pub fn registers_read(&self) -> impl Iterator<Item = Register> {
         self.operands.iter().filter_map(Operand::register)
     }
+
+    pub fn registers_read_mut(&mut self) -> impl Iterator<Item = &mut Register> {
+        self.operands
+            .iter_mut()
+            .filter_map(|operand| match operand {
+                Operand::Register(register) | Operand::Displaced(register, _) => Some(register),
+                Operand::Immediate(_) | Operand::Address(..) => None,
+            })
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Register(Register),
     /// The bits of a constant of the type that is expected here, extended with zeros.

@@ -1,5 +1,6 @@
 //! Modules and their variables.
 
+use llvm_zluda::Family;
 use ptx_parser::{Diagnostic, Span};
 
 use super::{
@@ -21,6 +22,10 @@ pub struct Module {
     pub has_probes: bool,
     /// Whether the code is to have a line table.
     pub has_lines: bool,
+    /// That GPU's. Without one, no pass uses what only some GPUs have.
+    pub family: Option<Family>,
+    /// Whether no barrier has a write to global memory to make visible.
+    pub has_quiet_barriers: bool,
     pub variables: SharedArena<Variable>,
     pub functions: SharedArena<Function>,
     /// The translation units, until they are linked.

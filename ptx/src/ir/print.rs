@@ -122,14 +122,17 @@ impl Display for Op {
                 paired,
                 order,
                 scope,
+                is_native,
             }) => {
+                let native = if *is_native { ".native" } else { "" };
                 let pair = if *paired { "x2" } else { "" };
-                write!(f, "atomic.{order}.{scope}.{space}.{op}.{ty}{pair}")
+                write!(f, "atomic.{order}.{scope}.{space}.{op}.{ty}{pair}{native}")
             }
             Self::Fence(order, scope) => write!(f, "fence.{order}.{scope}"),
             Self::Special(register) => write!(f, "%{register}"),
             Self::Warp(op) => write!(f, "warp.{op}"),
             Self::Barrier => write!(f, "barrier"),
+            Self::NoUnroll => write!(f, "nounroll"),
             Self::ActiveMask => write!(f, "activemask"),
             Self::NamedBarrier(barrier) => {
                 let aligned = if barrier.aligned { ".aligned" } else { "" };

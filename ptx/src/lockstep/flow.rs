@@ -3,7 +3,10 @@
 use std::ops::Deref;
 
 use petgraph::{
-    algo::{dominators, kosaraju_scc},
+    algo::{
+        dominators::{self, Dominators},
+        kosaraju_scc,
+    },
     graph::{DiGraph, NodeIndex},
     visit::{DfsPostOrder, Reversed},
 };
@@ -58,6 +61,10 @@ impl Shape {
 
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
         &self.predecessors[block.index()]
+    }
+
+    pub fn dominators(&self) -> Dominators<NodeIndex> {
+        dominators::simple_fast(&self.graph, node(Body::ENTRY))
     }
 
     /// Whether an edge goes back to the start of a loop.

@@ -162,6 +162,9 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
             Statement::Function(declaration) => self.module.function(declaration),
             Statement::Pragma(pragma) => {
                 self.used_bytes = widened::used_bytes(&pragma).or(self.used_bytes);
+                if pragma.strings.iter().any(|&text| text == b"nounroll") {
+                    self.builder().push(Op::NoUnroll, [], []);
+                }
                 Ok(())
             }
             Statement::Loc(_) => Ok(()),

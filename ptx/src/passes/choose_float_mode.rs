@@ -66,6 +66,7 @@ fn needs_subnormals(instruction: &Instruction) -> bool {
         | Op::Barrier
         | Op::ActiveMask
         | Op::NamedBarrier(_)
+        | Op::NoUnroll
         | Op::Call(_)
         | Op::CallIndirect(_)
         | Op::FunctionAddress(..)

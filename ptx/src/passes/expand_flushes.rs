@@ -7,7 +7,10 @@ use std::mem;
 
 use crate::{
     Result,
-    ir::{Approximation, Body, Builder, FloatOp, Instruction, Module, Op, Operand, Param, Type},
+    ir::{
+        Approximation, Body, Builder, FloatOp, Instruction, Module, Op, Operand, Param, Subnormals,
+        Type,
+    },
 };
 
 pub fn run(module: &mut Module) -> Result<()> {
@@ -28,11 +31,15 @@ pub fn run(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-/// The hardware's `2^x` never gives a subnormal, and is 1 for every subnormal `x`. Each `expf` has one.
+/// The transcendental unit takes a subnormal for zero in any mode, and never gives one.
 fn flushes_by_nature(op: &Op) -> bool {
+    use Approximation::{Ex2, Lg2, Rcp, Rsqrt, Sqrt};
     matches!(
         op,
-        Op::Float(FloatOp::Approximate(Approximation::Ex2, _), _)
+        Op::Float(
+            FloatOp::Approximate(Ex2 | Lg2 | Rcp | Rsqrt | Sqrt, Subnormals::Flushed),
+            Type::F32
+        )
     )
 }
 

@@ -10,12 +10,16 @@ mod ensure_progress;
 mod expand_barriers;
 mod expand_constant_window;
 mod expand_flushes;
+mod find_quiet_barriers;
+mod fold_selectors;
 mod guard_recursion;
 mod insert_probes;
+mod keep_matrices_resident;
 pub(crate) mod link;
 mod pass_grid_workspace;
 mod pass_params_in_registers;
 mod pass_stack_pointer;
+mod promote_small_frames;
 mod propagate_exits;
 mod recover_pointers;
 mod refuse_unsupported;
@@ -26,10 +30,12 @@ pub(crate) mod remove_unreachable;
 pub(crate) mod resolve_function_pointers;
 mod simplify_barriers;
 mod size_variadic_params;
+mod split_registers;
+mod use_native_atomics;
 
 pub use define_system_calls::is_system_call;
 
-use llvm_zluda::{OptLevel, Target};
+use llvm_zluda::{Family, OptLevel, Target};
 
 use crate::{
     Error, Result,
@@ -48,6 +54,8 @@ enum Kind {
     /// LLVM IR cannot be emitted without it.
     Required,
     Optimisation,
+    /// An optimisation that replaces accesses to memory, which the sanitizer must see as they are.
+    Concealing,
     /// Only the sanitizer asks for it.
     Sanitizer,
 }
@@ -88,12 +96,18 @@ pub const REGISTRY: &[Pass] = registry![
     Required pass_stack_pointer,
     Required propagate_exits,
     Required simplify_barriers,
+    Optimisation fold_selectors,
+    Concealing keep_matrices_resident,
     Required choose_warp_layout,
     Required ensure_progress,
     Sanitizer insert_probes,
     Required expand_barriers,
+    Optimisation split_registers,
+    Concealing promote_small_frames,
+    Concealing use_native_atomics,
     Optimisation recover_pointers,
     Optimisation remove_dead_code,
+    Optimisation find_quiet_barriers,
 ];
 
 /// The passes to run, in order.
@@ -101,10 +115,11 @@ pub const REGISTRY: &[Pass] = registry![
 pub struct Pipeline {
     passes: Vec<&'static Pass>,
     warps: WarpLayout,
+    family: Option<Family>,
 }
 
 impl Pipeline {
-    /// For a GPU with waves of 32 lanes.
+    /// For any GPU with waves of 32 lanes.
     pub fn new(level: OptLevel) -> Self {
         Self::choose(level, false)
     }
@@ -118,16 +133,24 @@ impl Pipeline {
         let wanted = |pass: &&Pass| match pass.kind {
             Kind::Required => true,
             Kind::Optimisation => level != OptLevel::None,
+            Kind::Concealing => level != OptLevel::None && !probes,
             Kind::Sanitizer => probes,
         };
         Self {
             passes: REGISTRY.iter().filter(wanted).collect(),
             warps: WarpLayout::Whole,
+            family: None,
         }
     }
 
     pub fn for_target(mut self, target: &Target) -> Self {
         self.warps = WarpLayout::densest(target.wave_size);
+        self.family = Some(target.family);
+        self
+    }
+
+    pub fn without(mut self, name: &str) -> Self {
+        self.passes.retain(|pass| pass.name != name);
         self
     }
 
@@ -144,7 +167,7 @@ impl Pipeline {
 
     /// Debug builds verify the module before each pass. All builds verify the result.
     pub fn run(&self, module: &mut Module) -> Result<()> {
-        module.warps = self.warps;
+        (module.warps, module.family) = (self.warps, self.family);
         let mut previous = "lowering";
         for pass in &self.passes {
             if cfg!(debug_assertions) {

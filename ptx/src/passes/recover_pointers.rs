@@ -6,12 +6,13 @@
 //! accesses go through the twin. The integer stays as it was, for any other use.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::{
     Result,
     ir::{
-        Body, Builder, Conversion, Instruction, IntegerOp, Module, Op, Operand, Register,
-        SharedArena, Space, Symbol, Type, Variable,
+        Body, Builder, Conversion, Fact, Facts, Instruction, IntegerOp, Module, Op, Operand,
+        Register, SharedArena, Space, Symbol, Type, Variable, join,
     },
 };
 
@@ -31,8 +32,6 @@ pub fn run(module: &mut Module) -> Result<()> {
 /// What a register holds, on all paths and at all times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Origin {
-    /// Nothing has been seen to reach it yet.
-    Unseen,
     /// A number that stems from no known address.
     Plain,
     /// A known address plus plain numbers.
@@ -41,83 +40,63 @@ enum Origin {
     Mixed,
 }
 
-impl Origin {
-    /// The origin of a register that is given both.
-    fn join(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Unseen, origin) | (origin, Self::Unseen) => origin,
-            _ if self == other => self,
-            _ => Self::Mixed,
-        }
+impl Fact for Origin {
+    const FOREIGN: Self = Self::Plain;
+
+    fn join(self, _: Self) -> Self {
+        Self::Mixed
     }
 }
 
 struct Analysis<'m> {
     variables: &'m SharedArena<Variable>,
-    origins: Vec<Origin>,
+    origins: Facts<Origin>,
 }
 
 impl<'m> Analysis<'m> {
     fn new(body: &Body, variables: &'m SharedArena<Variable>) -> Self {
-        let mut origins = vec![Origin::Plain; body.registers.len()];
-        let mut readers = vec![Vec::new(); body.registers.len()];
-        let mut pending: Vec<_> = body.instructions().collect();
-        for &instruction in &pending {
-            for result in &instruction.results {
-                origins[result.index()] = Origin::Unseen;
-            }
-            for register in instruction.registers_read() {
-                readers[register.index()].push(instruction);
-            }
-        }
-
-        let mut analysis = Self { variables, origins };
-        pending.reverse();
-        // An origin changes twice at most, which bounds the work.
-        while let Some(instruction) = pending.pop() {
-            let computed = analysis.result(instruction);
-            for result in &instruction.results {
-                let origin = &mut analysis.origins[result.index()];
-                if *origin != origin.join(computed) {
-                    *origin = origin.join(computed);
-                    pending.extend(&readers[result.index()]);
-                }
-            }
-        }
-        analysis
+        let literal = |operand| Origin::of_literal(operand, variables);
+        let origins = Facts::solve(body, literal, Origin::of_result);
+        Self { variables, origins }
     }
 
     fn operand(&self, operand: Operand) -> Origin {
+        match operand.register() {
+            Some(register) => self.origins.of(register).unwrap_or(Origin::Mixed),
+            None => Origin::of_literal(operand, self.variables),
+        }
+    }
+}
+
+impl Origin {
+    fn of_literal(operand: Operand, variables: &SharedArena<Variable>) -> Self {
         match operand {
-            Operand::Register(register) | Operand::Displaced(register, _) => self
-                .origins
-                .get(register.index())
-                .copied()
-                .unwrap_or(Origin::Plain),
-            Operand::Immediate(_) => Origin::Plain,
-            Operand::Address(Symbol::Local(_), _) => Origin::Pointer(Space::Local),
-            Operand::Address(Symbol::KernelParam(_), _) => Origin::Pointer(Space::KernelParam),
+            Operand::Address(Symbol::Local(_), _) => Self::Pointer(Space::Local),
+            Operand::Address(Symbol::KernelParam(_), _) => Self::Pointer(Space::KernelParam),
             Operand::Address(Symbol::Variable(id), _) => {
-                let variable = self.variables.get(id);
-                variable.map_or(Origin::Mixed, |variable| Origin::Pointer(variable.space))
+                let variable = variables.get(id);
+                variable.map_or(Self::Mixed, |variable| Self::Pointer(variable.space))
+            }
+            _ => Self::Plain,
+        }
+    }
+
+    fn of_result(instruction: &Instruction, operands: &[Option<Self>]) -> Option<Self> {
+        match instruction.op {
+            Op::CastPointer { to, .. } => Some(Self::Pointer(to)),
+            Op::Select(_) => join(operands[0], operands[1]),
+            ref op if matches!(op, Op::Compare(..)) || !op.is_pure() => Some(Self::Plain),
+            ref op => {
+                let origins: Option<SmallVec<[_; 4]>> = operands.iter().copied().collect();
+                Some(Self::of_arithmetic(op, &origins?))
             }
         }
     }
 
-    fn result(&self, instruction: &Instruction) -> Origin {
-        use Origin::{Mixed, Plain, Pointer, Unseen};
-        let origins: smallvec::SmallVec<[_; 4]> = instruction
-            .operands
-            .iter()
-            .map(|&operand| self.operand(operand))
-            .collect();
+    fn of_arithmetic(op: &Op, origins: &[Self]) -> Self {
+        use Origin::{Mixed, Plain, Pointer};
         let fits = |ty: Type, space| ty.holds_address_in(space);
-        match (&instruction.op, &origins[..]) {
-            (&Op::CastPointer { to, .. }, _) => Pointer(to),
-            (Op::Compare(..), _) => Plain,
-            (op, _) if !op.is_pure() => Plain,
-            (Op::Select(_), &[first, second, _]) => first.join(second),
-            _ if origins.contains(&Unseen) => Unseen,
+        match (op, origins) {
             _ if origins.iter().all(|&origin| origin == Plain) => Plain,
             (&Op::Move(ty), &[Pointer(space)])
             | (

@@ -6,31 +6,35 @@ use std::mem;
 
 use crate::{
     Result,
-    ir::{Body, Instruction, Module, Param},
+    ir::{Body, Instruction, Module, Op, Param},
 };
 
 pub fn run(module: &mut Module) -> Result<()> {
-    for body in module.bodies_mut() {
-        let needed = needed_registers(body);
-        let is_needed = |instruction: &Instruction| {
-            !instruction.op.is_pure()
-                || instruction
-                    .results
-                    .iter()
-                    .any(|result| needed[result.index()])
-        };
-        for block in body.blocks.values_mut() {
-            block.instructions.retain(is_needed);
-        }
-    }
+    // The sanitizer checks a load of a matrix even if nothing uses it.
+    let may_go = match module.has_probes {
+        true => Op::is_pure,
+        false => Op::is_removable,
+    };
+    module.bodies_mut().for_each(|body| from(body, may_go));
     Ok(())
 }
 
-fn needed_registers(body: &Body) -> Vec<bool> {
+pub(super) fn from(body: &mut Body, may_go: fn(&Op) -> bool) {
+    let needed = needed_registers(body, may_go);
+    let is_needed = |instruction: &Instruction| {
+        let mut results = instruction.results.iter();
+        !may_go(&instruction.op) || results.any(|result| needed[result.index()])
+    };
+    for block in body.blocks.values_mut() {
+        block.instructions.retain(is_needed);
+    }
+}
+
+fn needed_registers(body: &Body, may_go: fn(&Op) -> bool) -> Vec<bool> {
     let mut writers = vec![Vec::new(); body.registers.len()];
     let mut pending = Vec::new();
     for instruction in body.instructions() {
-        if instruction.op.is_pure() {
+        if may_go(&instruction.op) {
             instruction
                 .results
                 .iter()

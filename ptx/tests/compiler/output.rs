@@ -1,7 +1,7 @@
 //! Cases that say what the compiler's output must hold, in the directives of the `filecheck` crate.
 
 use filecheck::{CheckerBuilder, NO_VARIABLES};
-use llvm_zluda::{OptLevel, Output};
+use llvm_zluda::{OptLevel, Output, Target};
 use ptx::passes::Pipeline;
 
 use crate::support::{after_passes, check_folder, generate};
@@ -11,7 +11,8 @@ use crate::support::{after_passes, check_folder, generate};
 fn ir_after_each_pass() {
     check_folder("passes", |stem, case| {
         let pass = stem.split('.').next().unwrap();
-        let pipeline = Pipeline::new(OptLevel::Full).through(pass);
+        let pipeline = Pipeline::new(OptLevel::Full).for_target(Target::find("gfx1100").unwrap());
+        let pipeline = pipeline.through(pass);
         let pipeline = pipeline.ok_or("no pass has this name")?;
         let module = after_passes(case, &pipeline).map_err(|error| error.to_string())?;
         check(case, &module.to_string())

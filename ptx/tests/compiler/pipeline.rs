@@ -20,7 +20,14 @@ fn probes_come_only_when_asked_for() {
     let mut with_probes: Vec<_> = pipeline.passes().iter().map(|pass| pass.name).collect();
     let place = with_probes.iter().position(|&it| it == "ensure_progress");
     assert_eq!(with_probes.remove(place.unwrap() + 1), "insert_probes");
-    assert_eq!(with_probes, names(OptLevel::Full));
+    let concealing = [
+        "keep_matrices_resident",
+        "promote_small_frames",
+        "use_native_atomics",
+    ];
+    let mut others = names(OptLevel::Full);
+    others.retain(|name| !concealing.contains(name));
+    assert_eq!(with_probes, others);
 }
 
 #[test]
@@ -65,11 +72,17 @@ fn optimised() {
         "pass_stack_pointer",
         "propagate_exits",
         "simplify_barriers",
+        "fold_selectors",
+        "keep_matrices_resident",
         "choose_warp_layout",
         "ensure_progress",
         "expand_barriers",
+        "split_registers",
+        "promote_small_frames",
+        "use_native_atomics",
         "recover_pointers",
         "remove_dead_code",
+        "find_quiet_barriers",
     ];
     assert_eq!(names(OptLevel::Full), expected);
 }

@@ -6,6 +6,7 @@
 #[macro_use]
 mod support;
 
+mod atomics;
 mod batch_copy;
 mod cache;
 mod context;
@@ -55,5 +56,6 @@ mod signal;
 mod staged_launch;
 mod stream;
 mod texture;
+mod variants;
 mod virtual_memory;
 mod visible_devices;

@@ -5,6 +5,7 @@ pub use std::ptr::{null, null_mut};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use hip_sys::sim::{COUNTERS, Counters, CountersFn};
 pub use zluda_tests::api::*;
 pub use zluda_tests::*;
 
@@ -216,6 +217,18 @@ pub fn pointer_attribute<T: Default>(attribute: CUpointer_attribute, address: CU
         address
     ));
     value
+}
+
+/// What the software GPU has executed in this process.
+pub fn counters() -> Counters {
+    let path = library_path().with_file_name(libloading::library_filename("zluda_sim"));
+    // SAFETY: The driver has loaded this library, and the type is that of its function.
+    unsafe {
+        libloading::Library::new(path)
+            .unwrap()
+            .get::<CountersFn>(COUNTERS)
+            .unwrap()()
+    }
 }
 
 pub fn free_memory() -> usize {

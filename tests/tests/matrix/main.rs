@@ -1,6 +1,7 @@
 //! The matrix instructions, against a reference that is written from the PTX manual.
 
 mod element;
+mod flows;
 mod form;
 mod kernel;
 mod layout;

@@ -137,10 +137,17 @@ fn kernel(instruction: &str, setting: Setting, [b, c]: [u32; 2]) -> String {
 }
 
 fn check(instruction: &str, evaluate: impl Fn(&View) -> Outcome) {
+    check_with(instruction, &[], evaluate);
+}
+
+/// `patterns` are more pairs of literals for `b` and `c`.
+fn check_with(instruction: &str, patterns: &[[u32; 2]], evaluate: impl Fn(&View) -> Outcome) {
     let context = Context::new().unwrap();
     let mut random = seeded(instruction);
-    for setting in [Setting::Plain, Setting::Constants, Setting::BothArms] {
-        let constants = [random.u32(1..8), (24 << 8) | (random.u32(..2) * 31)];
+    let settings = [Setting::Plain, Setting::Constants, Setting::BothArms].map(|it| (it, None));
+    let patterns = patterns.iter().map(|&it| (Setting::Constants, Some(it)));
+    for (setting, pattern) in settings.into_iter().chain(patterns) {
+        let constants = pattern.unwrap_or([random.u32(1..8), (24 << 8) | (random.u32(..2) * 31)]);
         let warps = (0..WARPS).flat_map(|_| random_warp(&mut random, setting, constants));
         let lanes: Vec<_> = warps.collect();
         let words = |it: &Lane| {
@@ -175,7 +182,7 @@ fn check(instruction: &str, evaluate: impl Fn(&View) -> Outcome) {
                 let (actual, expected) = ((d, p == 1), (value.unwrap_or(d), predicate));
                 assert_eq!(
                     actual, expected,
-                    "{instruction}, {setting:?}, thread {thread}"
+                    "{instruction}, {setting:?}, {constants:x?}, thread {thread}"
                 );
                 defined += usize::from(value.is_some());
             }
@@ -187,8 +194,21 @@ fn check(instruction: &str, evaluate: impl Fn(&View) -> Outcome) {
 #[test]
 fn shuffles() {
     for mode in ["up", "down", "bfly", "idx"] {
-        check(
+        // These get instructions with fixed patterns, if any do.
+        let widths = [
+            (32, &[0, 1, 2, 3, 4, 8, 13, 16, 21][..]),
+            (16, &[5, 16]),
+            (4, &[2]),
+            (2, &[1]),
+        ];
+        let patterns =
+            widths.map(|(width, all)| all.iter().map(move |&b| [b, (32 - width) << 8 | 31]));
+        let patterns = patterns.into_iter().flatten();
+        check_with(
             &format!("shfl.sync.{mode}.b32 d|p, a, b, c, members"),
+            &patterns
+                .filter(|_| matches!(mode, "bfly" | "idx"))
+                .collect::<Vec<_>>(),
             |view| {
                 let (lane, Lane { b, c, .. }) = (view.own as i32, *view.lane());
                 let (offset, clamp, segment) = (b as i32 & 31, c as i32 & 31, (c >> 8) as i32 & 31);

@@ -6,7 +6,7 @@ use hip_sys::hipFunction_t;
 use hip_sys::sim::Problem;
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use zluda_jit::PtxLine;
+use zluda_jit::{PtxLine, Variant};
 
 use super::Sanitizer;
 use crate::hip;
@@ -22,6 +22,7 @@ pub type Site = (Problem, u32, Option<u32>);
 pub struct Kernel {
     program: Arc<Program>,
     index: usize,
+    variant: Variant,
     device: &'static Device,
     /// The key of each finding so far, which spares its repeats the line table.
     pub keys: Mutex<FxHashMap<Site, u64>>,
@@ -36,6 +37,7 @@ impl Registration {
         code: &hip::Kernel,
         program: &Arc<Program>,
         index: usize,
+        variant: Variant,
         device: &'static Device,
     ) -> Self {
         if !device.hip.has_checks() {
@@ -45,6 +47,7 @@ impl Registration {
         let kernel = Kernel {
             program: program.clone(),
             index,
+            variant,
             device,
             keys: Mutex::default(),
         };
@@ -95,7 +98,7 @@ impl Kernel {
     /// The PTX of the instruction at `offset` from the kernel's start, and of the calls around it.
     pub fn locate(&self, offset: i64) -> Vec<PtxLine> {
         let (jit, target) = (&self.program.jit, self.device.target);
-        let found = jit.locate(self.index, target, offset);
+        let found = jit.locate(self.index, target, self.variant, offset);
         let found = found.inspect_err(|error| log::info!("no PTX line can be given: {error}"));
         found.unwrap_or_default()
     }

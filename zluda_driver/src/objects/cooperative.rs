@@ -44,6 +44,7 @@ pub(super) fn check_residency(profile: &Profile, shape: Shape) -> Result {
 /// The arguments must cover the function's parameters, and the stream be in its context.
 pub(super) unsafe fn launch(
     function: &Function,
+    code: &hip::Kernel,
     stream: &Stream,
     shape: Shape,
     arguments: hip::Arguments,
@@ -66,11 +67,7 @@ pub(super) unsafe fn launch(
         pointers.push((&raw mut workspace).cast());
     }
     // SAFETY: The caller vouches for the program's arguments, and ours is a local.
-    Ok(unsafe {
-        function
-            .code()?
-            .launch(&stream.hip, shape, hip::Arguments::Separate(&pointers))
-    }?)
+    Ok(unsafe { code.launch(&stream.hip, shape, hip::Arguments::Separate(&pointers)) }?)
 }
 
 /// A stream runs one kernel at a time, so it needs one workspace.

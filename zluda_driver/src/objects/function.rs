@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use cuda_sys::{CUfunc_st, CUfunction};
 use parking_lot::Mutex;
+use zluda_jit::{CompiledKernel, Variant};
 
 use super::context::Context;
 use super::driver::Driver;
@@ -17,7 +18,7 @@ use crate::hip;
 
 pub struct Function {
     // Before `module`, so that the code is unloaded before the variables that it refers to.
-    code: OnceLock<(hip::Kernel, Registration)>,
+    code: [OnceLock<(hip::Kernel, Registration)>; Variant::COUNT],
     pub handle: Handle<Self>,
     pub module: Arc<Module>,
     pub index: usize,
@@ -39,7 +40,7 @@ object!(Function, CUfunc_st, Error::InvalidHandle("not a function"));
 impl Function {
     pub(super) fn register(module: Arc<Module>, index: usize) -> Handle<Self> {
         let function = Self::registry().insert(|handle| Self {
-            code: OnceLock::new(),
+            code: Default::default(),
             handle,
             module,
             index,
@@ -70,18 +71,23 @@ impl Function {
     }
 
     pub fn is_loaded(&self) -> bool {
-        self.code.get().is_some()
+        self.code.iter().any(|code| code.get().is_some())
     }
 
     pub fn load(&self) -> Result {
-        self.code().map(drop)
+        self.code(Variant::default()).map(drop)
     }
 
-    pub(super) fn code(&self) -> Result<&hip::Kernel> {
-        if let Some((code, _)) = self.code.get() {
+    pub(super) fn compiled(&self, variant: Variant) -> Result<&CompiledKernel> {
+        (self.module.program).compiled(self.index, self.module.device, variant)
+    }
+
+    pub(super) fn code(&self, variant: Variant) -> Result<&hip::Kernel> {
+        let slot = &self.code[variant.index()];
+        if let Some((code, _)) = slot.get() {
             return Ok(code);
         }
-        let compiled = self.profile()?.compiled;
+        let compiled = self.compiled(variant)?;
         let addresses: Vec<_> = self.module.variables.iter().map(|v| v.address).collect();
         let context = self.module.context.get()?;
         let block = compiled
@@ -93,9 +99,14 @@ impl Function {
         }
         let code = hip::Kernel::load(self.module.device.hip, code_object, compiled.symbol())?;
         log::info!("loaded the kernel {}", compiled.symbol().to_string_lossy());
-        let registration =
-            Registration::new(&code, &self.module.program, self.index, self.module.device);
+        let registration = Registration::new(
+            &code,
+            &self.module.program,
+            self.index,
+            variant,
+            self.module.device,
+        );
         // If another thread was quicker, its copy is as good.
-        Ok(&self.code.get_or_init(|| (code, registration)).0)
+        Ok(&slot.get_or_init(|| (code, registration)).0)
     }
 }

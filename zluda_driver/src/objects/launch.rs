@@ -1,9 +1,12 @@
 //! Launching a kernel, with the checks that CUDA promises and HIP does not make.
 //!
 //! Once a function has run, and unless there is output to print, this path allocates nothing,
-//! takes no lock and writes to no memory that another thread reads.
+//! takes no lock and writes to no memory that another thread reads. The exception is a kernel with
+//! atomics that work only on the device's own memory, for which it reads the map of allocations.
 
 use std::ffi::c_void;
+
+use zluda_jit::{ArgumentPointer, Variant};
 
 use super::context::Context;
 use super::cooperative;
@@ -11,6 +14,7 @@ use super::device::{MAX_BLOCK, MAX_GRID};
 use super::driver::Driver;
 use super::function::Function;
 use super::handle::Borrowed;
+use super::memory::Pointer;
 use super::profile::Profile;
 use super::stream::{Operation, Stream};
 use crate::error::{Error, Result, require};
@@ -68,6 +72,25 @@ impl Launch<'_> {
         Ok(())
     }
 
+    /// The fastest code that is right for this block and these arguments.
+    fn variant(&self) -> Result<Variant> {
+        let profile = self.function.profile()?;
+        let is_own = |&ArgumentPointer { param, offset }: &ArgumentPointer| {
+            let argument = match self.arguments {
+                hip::Arguments::Separate(pointers) => pointers[param as usize],
+                hip::Arguments::Packed { start, .. } => start
+                    .wrapping_byte_add(profile.declaration.params[param as usize].offset as usize),
+            };
+            let place = argument.wrapping_byte_add(offset as usize).cast::<u64>();
+            // SAFETY: The arguments cover the parameters, and the compiler names bytes within one.
+            Pointer::is_in_memory_of(profile.device, unsafe { place.read_unaligned() })
+        };
+        Ok(Variant {
+            blocks: profile.blocks(self.shape.block.iter().product()),
+            any_memory: !profile.compiled.atomic_pointers().iter().all(is_own),
+        })
+    }
+
     /// `context` is the stream's.
     pub(super) fn run(&self, stream: &Stream, context: &Context) -> Result {
         let function = &self.function;
@@ -79,7 +102,8 @@ impl Launch<'_> {
         for reference in &function.module.references {
             reference.publish(stream.device)?;
         }
-        let compiled = function.profile()?.compiled;
+        let variant = self.variant()?;
+        let (compiled, code) = (function.compiled(variant)?, function.code(variant)?);
         context.before_launch(compiled.services())?;
         let resources = compiled.resources();
         if resources.dynamic_stack {
@@ -89,10 +113,10 @@ impl Launch<'_> {
         shape.block[0] *= compiled.lanes_per_thread();
         if shape.cooperative || compiled.takes_grid_workspace() {
             // SAFETY: As below.
-            return unsafe { cooperative::launch(function, stream, shape, self.arguments) };
+            return unsafe { cooperative::launch(function, code, stream, shape, self.arguments) };
         }
         // SAFETY: The arguments cover the parameters, and the stream is in the function's context.
-        Ok(unsafe { function.code()?.launch(&stream.hip, shape, self.arguments) }?)
+        Ok(unsafe { code.launch(&stream.hip, shape, self.arguments) }?)
     }
 
     /// As [`Self::run`], for a kernel that is not the driver's own: the profile and the log get it.
@@ -100,9 +124,10 @@ impl Launch<'_> {
         match Profiler::active() {
             None => self.run(stream, context)?,
             Some(profiler) => {
-                self.function.load()?;
+                let variant = self.variant()?;
+                self.function.code(variant)?;
                 let place = (stream.device.hip, &stream.hip, stream.id);
-                let kernel = self.function.profile()?.compiled;
+                let kernel = self.function.compiled(variant)?;
                 profiler.measure(kernel, place, || self.run(stream, context))?;
             }
         }

@@ -3,6 +3,8 @@
 //! Programs size a cooperative launch by this number, and HIP refuses one above its own, lower
 //! estimate. So that is the answer for a kernel that synchronises its grid.
 
+use zluda_jit::Blocks;
+
 use super::device::WARP_SIZE;
 use super::profile::Profile;
 use crate::error::{Result, require};
@@ -19,7 +21,8 @@ impl Profile<'_> {
         let target = self.device.target;
         let limits = &target.multiprocessor;
         let lanes = threads * self.compiled.lanes_per_thread();
-        let by_waves = self.waves_per_simd() * limits.simds / lanes.div_ceil(target.wave_size);
+        let by_waves =
+            self.waves_per_simd(threads) * limits.simds / lanes.div_ceil(target.wave_size);
 
         let shared_bytes = self.static_shared_bytes() + dynamic_shared_bytes as u32;
         let by_shared = self.shared_bytes_to_divide().checked_div(shared_bytes);
@@ -28,10 +31,15 @@ impl Profile<'_> {
             .min(limits.workgroups))
     }
 
-    fn waves_per_simd(&self) -> u32 {
+    fn waves_per_simd(&self, threads: u32) -> u32 {
         let (target, resources) = (self.device.target, self.compiled.resources());
         let limits = &target.multiprocessor;
-        let vgprs = resources.vgprs.max(1).next_multiple_of(limits.vgpr_granule);
+        let vgprs = match self.blocks(threads) {
+            Blocks::Any => resources.vgprs,
+            // It exists because the kernel wants more registers, and is not compiled for a query.
+            small => small.vgpr_limit(self.compiled, target),
+        };
+        let vgprs = vgprs.max(1).next_multiple_of(limits.vgpr_granule);
         let waves = (limits.vgprs_per_simd / vgprs).min(limits.waves_per_simd);
         if !self.compiled.takes_grid_workspace() {
             return waves;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicI32, Ordering};
 
 use cuda_sys::*;
-use zluda_jit::CompiledKernel;
+use zluda_jit::{Blocks, CompiledKernel};
 
 use super::device::{COMPUTE_CAPABILITY, Device, MAX_THREADS_PER_BLOCK};
 use super::device_attributes::int;
@@ -59,6 +59,11 @@ impl Profile<'_> {
             .into_iter()
             .flatten()
             .fold(MAX_THREADS_PER_BLOCK, u32::min)
+    }
+
+    /// The bound of the code that a block of so many threads is launched with.
+    pub(super) fn blocks(&self, threads: u32) -> Blocks {
+        Blocks::best(self.compiled, self.device.target, threads)
     }
 
     pub(super) fn static_shared_bytes(&self) -> u32 {

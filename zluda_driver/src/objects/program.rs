@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use rustc_hash::FxHashMap;
-use zluda_jit::{Checking, CompiledKernel, Image, LoadOptions};
+use zluda_jit::{Checking, CompiledKernel, Image, LoadOptions, Variant};
 
 use super::device::Device;
 use super::driver::Driver;
@@ -33,7 +33,7 @@ struct KernelEntry {
 
 #[derive(Default)]
 struct KernelOnDevice {
-    compiled: OnceLock<Arc<CompiledKernel>>,
+    variants: [OnceLock<Arc<CompiledKernel>>; Variant::COUNT],
     preferences: Preferences,
 }
 
@@ -123,16 +123,26 @@ impl Program {
         });
     }
 
-    /// Describes a kernel on a device, for which it is compiled now if it has not been.
+    /// A kernel's code for a device, which is compiled now if it has not been.
+    pub(super) fn compiled(
+        &self,
+        index: usize,
+        device: &Device,
+        variant: Variant,
+    ) -> Result<&CompiledKernel> {
+        let slot = &self.kernels[index].on_devices[device.index].variants[variant.index()];
+        if let Some(compiled) = slot.get() {
+            return Ok(compiled);
+        }
+        let compile = || self.jit.compile_variant(index, device.target, variant);
+        let compiled = progress::compiling(compile)?;
+        Ok(slot.get_or_init(|| compiled))
+    }
+
+    /// Describes a kernel on a device, by its default variant.
     pub fn profile(&self, index: usize, device: &'static Device) -> Result<Profile<'_>> {
         let slot = &self.kernels[index].on_devices[device.index];
-        let compiled = match slot.compiled.get() {
-            Some(compiled) => compiled,
-            None => {
-                let compiled = progress::compiling(|| self.jit.compile(index, device.target))?;
-                slot.compiled.get_or_init(|| compiled)
-            }
-        };
+        let compiled = self.compiled(index, device, Variant::default())?;
         Ok(Profile {
             device,
             module: &self.jit,

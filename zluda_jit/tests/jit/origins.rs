@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use llvm_zluda::Target;
-use zluda_jit::{Module, PtxLine};
+use zluda_jit::{Module, PtxLine, Variant};
 
 use crate::link;
 
@@ -40,7 +40,12 @@ fn origins(module: &Module, words: i64) -> BTreeSet<String> {
         format!("{}:{} {}", origin.unit, origin.line, source.concat())
     };
     let chains = (0..words).map(|word| {
-        let chain = module.locate(0, Target::find("gfx1100").unwrap(), 4 * word);
+        let chain = module.locate(
+            0,
+            Target::find("gfx1100").unwrap(),
+            Variant::default(),
+            4 * word,
+        );
         Vec::from_iter(chain.unwrap().iter().map(describe)).join(" < ")
     });
     chains.collect()
@@ -59,6 +64,11 @@ fn an_inlined_store_has_its_own_unit_and_line_and_then_the_calls() {
 fn an_offset_outside_the_code_has_no_origin() {
     let (module, target) = (module().with_probes(), Target::find("gfx1100").unwrap());
     for offset in [-4, 1 << 30] {
-        assert_eq!(module.locate(0, target, offset).unwrap(), []);
+        assert_eq!(
+            module
+                .locate(0, target, Variant::default(), offset)
+                .unwrap(),
+            []
+        );
     }
 }

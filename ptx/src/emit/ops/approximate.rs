@@ -4,7 +4,7 @@
 
 use inkwell::values::InstructionOpcode as Opcode;
 
-use super::{Value, float};
+use super::{Value, assembly, float};
 use crate::ir::{Approximation, Subnormals, Type};
 
 const SMALLEST_NORMAL: f64 = f32::MIN_POSITIVE as f64;
@@ -18,6 +18,7 @@ pub fn emit<'b>(
     use {Approximation::*, Subnormals::*};
     let a = x[0];
     match (function, subnormals) {
+        (Rcp, Flushed) if ty == Type::F32 => flushing_reciprocal(a),
         (Rcp, Flushed) => reciprocal(a),
         (Sqrt, Flushed) => a.apply("llvm.amdgcn.sqrt", &[]),
         (Rsqrt, Flushed) => a.apply("llvm.amdgcn.rsq", &[]),
@@ -48,6 +49,15 @@ pub fn emit<'b>(
 
 fn reciprocal(x: Value) -> Value {
     x.apply("llvm.amdgcn.rcp", &[])
+}
+
+/// LLVM folds the reciprocal of a constant without regard to subnormals. In a flushing mode it costs
+/// nothing to say so, and in the other the operand is hidden instead.
+fn flushing_reciprocal(x: Value) -> Value {
+    match x.builder.f32_subnormals {
+        Subnormals::Flushed => float::flush(Type::F32, reciprocal(float::flush(Type::F32, x))),
+        Subnormals::Kept => reciprocal(assembly::pretend_to_vary(x)),
+    }
 }
 
 fn exponent_if_subnormal(x: Value, exponent: i32) -> Value {

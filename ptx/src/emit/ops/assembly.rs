@@ -21,6 +21,17 @@ pub fn with_rounding<'b>(mode: u32, mnemonic: &str, operands: &[Value<'b>]) -> V
     let text = under_mode(builder.target, mode, &operation).join("\n\t");
     let constraints = format!("=v{}", ",v".repeat(operands.len()));
 
+    pure(text, constraints, operands)
+}
+
+/// Makes LLVM think that the lanes' values may differ. It costs no instruction.
+pub fn pretend_to_vary(value: Value) -> Value {
+    pure(String::new(), "=v,0".into(), &[value])
+}
+
+/// Gives a value of the first operand's type.
+fn pure<'b>(text: String, constraints: String, operands: &[Value<'b>]) -> Value<'b> {
+    let builder = operands[0].builder;
     let types: Vec<BasicMetadataTypeEnum> = operands.iter().map(|x| x.ty().into()).collect();
     let signature = operands[0].ty().fn_type(&types, false);
     builder.value(|| {

@@ -1,7 +1,7 @@
 //! Atomics and fences, each with its order and scope.
 //!
-//! Nothing here promises LLVM that memory is coarse-grained or local to the device. That promise
-//! would buy native instructions which the hardware drops on pinned and managed memory.
+//! Only for a native one is LLVM promised that memory is coarse-grained and local to the device. That
+//! buys instructions which the hardware drops on pinned and managed memory.
 
 use inkwell::{
     AtomicOrdering, AtomicRMWBinOp as Rmw,
@@ -12,6 +12,13 @@ use inkwell::{
 
 use super::{Builder, Fault, Value, assembly, library, movement};
 use crate::ir::{Atomic, AtomicOp, Order, Scope, Space, Type};
+
+/// What LLVM must be told before it uses every atomic instruction.
+const NATIVE: [&str; 3] = [
+    "amdgpu.no.fine.grained.memory",
+    "amdgpu.no.remote.memory",
+    "amdgpu.ignore.denormal.mode",
+];
 
 /// The threads that synchronise.
 #[derive(Clone, Copy)]
@@ -67,6 +74,7 @@ pub fn make_atomic(
 /// The file of the device library that does this update, if LLVM's result would differ from PTX's.
 pub fn library_file(atomic: Atomic) -> Option<&'static str> {
     match atomic.ty {
+        _ if atomic.is_native => None,
         Type::F32 if atomic.space == Space::Shared => None,
         Type::F32 | Type::F64 => Some("atomic"),
         Type::F16 | Type::BF16 if !atomic.paired || atomic.op != AtomicOp::Add => Some("atomic16"),
@@ -77,8 +85,13 @@ pub fn library_file(atomic: Atomic) -> Option<&'static str> {
 /// The library's updates are relaxed, so fences give them their order.
 fn call_library<'b>(file: &str, atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
     let builder = x[0].builder;
-    let function = format!("{file}.{}_{}", atomic.op, atomic.ty);
-    let address = x[0].reinterpret(Type::Pointer(Space::Generic));
+    // LLVM cannot recover the space of an address that the function compares among lanes.
+    let (space, suffix) = match (atomic.ty, atomic.space) {
+        (Type::F32 | Type::F64, Space::Global) => (Space::Global, "_global"),
+        _ => (Space::Generic, ""),
+    };
+    let function = format!("{file}.{}_{}{suffix}", atomic.op, atomic.ty);
+    let address = x[0].reinterpret(Type::Pointer(space));
     let call = |address, term| library::value(builder, &function, &[address, term]);
 
     if matches!(atomic.order, Order::Release | Order::AcqRel) {
@@ -105,11 +118,15 @@ pub fn update<'b>(atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
     if let Some(file) = library_file(atomic) {
         return call_library(file, atomic, x);
     }
-    if atomic.ty == Type::F32 {
+    if matches!(atomic.ty, Type::F32 | Type::F64) {
         // Where LLVM sees that all lanes have one address it sums their terms first, which rounds
-        // differently. It does not see that a count of no lanes is 0.
-        let zero = builder.intrinsic("llvm.amdgcn.mbcnt.lo", &[], &[builder.u32(0); 2]);
-        return instruction(atomic, &[x[0].offset(zero), x[1]]);
+        // differently.
+        let space = match atomic.space {
+            Space::Generic if atomic.is_native => Space::Global,
+            other => other,
+        };
+        let address = assembly::pretend_to_vary(x[0].reinterpret(Type::Pointer(space)));
+        return instruction(Atomic { space, ..atomic }, &[address, x[1]]);
     }
     if !atomic.paired {
         return instruction(atomic, x);
@@ -151,6 +168,12 @@ fn instruction<'b>(atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
         set_scope(builder, instruction, atomic.scope.into());
         if atomic.space == Space::Generic {
             rule_out_local_memory(builder, instruction)?;
+        }
+        if atomic.is_native {
+            let (context, nothing) = (builder.context, builder.context.metadata_node(&[]));
+            for promise in NATIVE {
+                instruction.set_metadata(nothing, context.get_kind_id(promise))?;
+            }
         }
         Ok(())
     });

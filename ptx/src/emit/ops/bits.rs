@@ -41,6 +41,9 @@ pub fn emit<'b>(op: BitOp, ty: Type, x: &[Value<'b>]) -> Value<'b> {
 
 /// A shift by a 32-bit amount of any size.
 fn shift_left<'b>(ty: Type, value: Value<'b>, amount: Value<'b>) -> Value<'b> {
+    if amount.as_constant().is_some_and(|it| it < ty.bits().into()) {
+        return value << amount.resize(ty, false);
+    }
     amount
         .lt(i64::from(ty.bits()))
         .select(value << amount.resize(ty, false), 0)

@@ -1,6 +1,6 @@
 //! Integer arithmetic.
 
-use inkwell::values::InstructionOpcode as Opcode;
+use inkwell::{IntPredicate, values::InstructionOpcode as Opcode};
 use smallvec::smallvec;
 
 use super::{Value, Values, dot};
@@ -17,15 +17,11 @@ pub fn emit<'b>(op: IntegerOp, ty: Type, x: &[Value<'b>]) -> Values<'b> {
         IntegerOp::SubBorrow => return with_carry("llvm.usub.with.overflow", ty, x),
         IntegerOp::Mul(part) => mul(part, ty, a, x[1]),
         IntegerOp::Mul24(part) => mul24(part, signed, a, x[1]),
-        IntegerOp::Div => a.binary(
-            if signed { Opcode::SDiv } else { Opcode::UDiv },
-            safe_divisor(ty, a, x[1])
-        ),
-        IntegerOp::Rem => a.binary(
-            if signed { Opcode::SRem } else { Opcode::URem },
-            safe_divisor(ty, a, x[1])
-        ),
-        IntegerOp::Abs => a.apply("llvm.abs", &[a.builder.bool(false)]),
+        IntegerOp::Div if signed => divide_signed([Opcode::SDiv, Opcode::UDiv], a, x[1], a ^ x[1]),
+        IntegerOp::Rem if signed => divide_signed([Opcode::SRem, Opcode::URem], a, x[1], a),
+        IntegerOp::Div => divide_unsigned(Opcode::UDiv, a, x[1]),
+        IntegerOp::Rem => divide_unsigned(Opcode::URem, a, x[1]),
+        IntegerOp::Abs => magnitude(a),
         IntegerOp::Neg => -a,
         IntegerOp::Min => a.min(x[1], signed),
         IntegerOp::Max => a.max(x[1], signed),
@@ -60,12 +56,27 @@ fn mul24<'b>(part: Product, signed: bool, a: Value<'b>, b: Value<'b>) -> Value<'
     .resize(Type::B32, false)
 }
 
-/// The divisor, or 1 where LLVM's division is undefined. PTX leaves the result of a division by
-/// zero open, and `MIN / 1` is also the wrapped `MIN / -1`.
-fn safe_divisor<'b>(ty: Type, dividend: Value<'b>, divisor: Value<'b>) -> Value<'b> {
-    if !ty.is_signed() {
-        return divisor.max(1, false);
+fn magnitude(value: Value) -> Value {
+    value.apply("llvm.abs", &[value.builder.bool(false)])
+}
+
+/// LLVM's division by zero is undefined, whereas PTX leaves only its result open.
+fn divide_unsigned<'b>(opcode: Opcode, dividend: Value<'b>, divisor: Value<'b>) -> Value<'b> {
+    dividend.binary(opcode, divisor.max(1, false))
+}
+
+/// Divides magnitudes, as the back end would, and gives the result the sign of `sign`. That needs no
+/// guard against `MIN / -1`, which would make the divisor vary with the dividend.
+fn divide_signed<'b>(
+    [signed, unsigned]: [Opcode; 2],
+    dividend: Value<'b>,
+    divisor: Value<'b>,
+    sign: Value<'b>,
+) -> Value<'b> {
+    // A positive constant has a shorter sequence of its own.
+    if divisor.compare_integers(IntPredicate::SGT, 0).as_constant() == Some(1) {
+        return dividend.binary(signed, divisor);
     }
-    let overflows = dividend.eq(i64::MIN >> (64 - ty.bits())) & divisor.eq(-1);
-    (divisor.eq(0) | overflows).select(divisor.like(1), divisor)
+    let negative = sign.is_negative().select(sign.like(-1), 0);
+    (divide_unsigned(unsigned, magnitude(dividend), magnitude(divisor)) ^ negative) - negative
 }

@@ -15,6 +15,7 @@ mod memory;
 mod movement;
 pub mod probe;
 mod rounding;
+mod shuffle;
 mod special;
 mod warp;
 
@@ -47,7 +48,7 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
         Op::Matrix(op) => return matrix::emit(builder, op, x),
 
         Op::CastPointer { to, .. } => x[0].reinterpret(Type::Pointer(to)),
-        Op::OffsetPointer(_) => x[0].offset(x[1]),
+        Op::OffsetPointer(_) => movement::offset_pointer(x[0], x[1]),
         Op::PointsInto(space) => movement::points_into(space, x[0]),
         Op::Load(access) => return Ok(memory::load(access, x[0])),
         Op::Store(access) => {
@@ -77,6 +78,7 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
         }
         Op::ActiveMask => lanes::ballot(builder.bool(true)),
 
+        Op::NoUnroll => return Ok(Values::new()),
         Op::Library(ref call) => return library::call(builder, call, x),
         Op::NamedBarrier(_)
         | Op::Call(_)
@@ -105,5 +107,7 @@ fn barrier<'b>(builder: &'b Builder<'b>, among: atomic::Among, intrinsic: &'stat
     atomic::fence(builder, Order::Release, among);
     builder.effect(intrinsic, &[]);
     atomic::fence(builder, Order::Acquire, among);
-    atomic::shun_scalar_cache(builder, Order::Acquire);
+    if !builder.has_quiet_barriers {
+        atomic::shun_scalar_cache(builder, Order::Acquire);
+    }
 }

@@ -61,6 +61,30 @@ pub fn elements(vector: Value, count: u8) -> Values {
         .collect()
 }
 
+/// Says so where the bytes are a scaled index. LLVM then splits an index that is a sum, and moves the
+/// part that a loop does not change out of it.
+pub fn offset_pointer<'b>(pointer: Value<'b>, bytes: Value<'b>) -> Value<'b> {
+    let builder = pointer.builder;
+    let scaled = || {
+        let shift = bytes.instruction()?;
+        let operand = |index| Some(builder.wrap(shift.get_operand(index)?.value()?));
+        (shift.get_opcode() == InstructionOpcode::Shl).then_some(())?;
+        Some((
+            operand(0)?,
+            operand(1)?.as_constant().filter(|&it| it < 16)?,
+        ))
+    };
+    let Some((index, shift)) = scaled() else {
+        return pointer.offset(bytes);
+    };
+    let element = builder.context.i8_type().array_type(1 << shift);
+    builder.value(|| {
+        let (pointer, index) = (pointer.pointer()?, index.int()?);
+        // SAFETY: one index fits any pointer.
+        Ok(unsafe { builder.raw.build_gep(element, pointer, &[index], "") }?)
+    })
+}
+
 pub fn points_into(space: Space, pointer: Value) -> Value {
     let is = |intrinsic| pointer.builder.intrinsic(intrinsic, &[], &[pointer]);
     match space {

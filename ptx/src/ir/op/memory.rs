@@ -61,6 +61,8 @@ pub struct Atomic {
     pub paired: bool,
     pub order: Order,
     pub scope: Scope,
+    /// Whether the hardware's own instruction is known to reach the memory, and to give PTX's result.
+    pub is_native: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
@@ -88,6 +90,7 @@ impl Atomic {
             paired: false,
             order,
             scope: Scope::Cta,
+            is_native: false,
         }
     }
 

@@ -62,6 +62,8 @@ pub enum Op {
     /// address, the start of its object, and the digest.
     Probe(Probe, Space),
 
+    /// Starts the first block of a loop that is to stay rolled. It does nothing.
+    NoUnroll,
     Call(Box<Call>),
     /// As a [`Call`] in PTX's form, with the function's address before the other operands.
     CallIndirect(Box<Prototype>),
@@ -174,7 +176,17 @@ impl Op {
             Self::FunctionAddress(_, ty) => Signature::new(&[ty], &[]),
             Self::Stack(op) => op.signature(),
             Self::Library(ref call) => call.signature.clone(),
-            Self::Fence(..) | Self::Barrier | Self::Unsupported(_) => Signature::default(),
+            Self::Fence(..) | Self::Barrier | Self::NoUnroll | Self::Unsupported(_) => {
+                Signature::default()
+            }
+        }
+    }
+
+    /// Whether the operation is needed only for its results, though it may not be free to move.
+    pub fn is_removable(&self) -> bool {
+        match self {
+            Self::Matrix(op) => !op.signature().results.is_empty(),
+            _ => self.is_pure(),
         }
     }
 
@@ -206,6 +218,7 @@ impl Op {
             | Self::ActiveMask
             | Self::NamedBarrier(_)
             | Self::Probe(..)
+            | Self::NoUnroll
             | Self::Call(_)
             | Self::CallIndirect(_)
             | Self::Stack(_)

@@ -66,6 +66,7 @@ fn atomic(d: &mut Decoder, orders: &[Order]) -> Result<(Atomic, u8)> {
         space: memory::take_space(d).unwrap_or(Space::Generic),
         order: order.unwrap_or(Order::Relaxed),
         scope: d.modifiers.take().unwrap_or(Scope::Gpu),
+        is_native: false,
     };
     memory::take_cache_hints(d)?;
     match atomic.space {

@@ -24,19 +24,23 @@ pub fn ld(d: &mut Decoder) -> Result<()> {
     let weak = access.strength == Strength::Weak;
     let read_only = weak && !says_weak && access.space == Space::Global && d.modifiers.flag("nc");
     // Programs count on these two to get past a stale cache, though the manual calls them hints.
-    let fresh = weak && (d.modifiers.flag("cg") || !read_only && d.modifiers.flag("cv"));
+    let fresh = match weak {
+        true if d.modifiers.flag("cg") => Some(Scope::Gpu),
+        true if !read_only && d.modifiers.flag("cv") => Some(Scope::Sys),
+        _ => None,
+    };
     let others: &[_] = if read_only {
         &["ca", "cs"]
     } else {
         &["ca", "cs", "lu"]
     };
-    let has_operator = fresh || weak && d.modifiers.any_flag(others);
+    let has_operator = fresh.is_some() || weak && d.modifiers.any_flag(others);
     take_hints(d, access, has_operator)?;
     if may_be_global(access) && !mmio {
         d.modifiers.any_flag(cache::PREFETCH_SIZES);
     }
-    if fresh && !read_only {
-        access.strength = Strength::Atomic(Order::Relaxed, Scope::Sys);
+    if let Some(scope) = fresh.filter(|_| !read_only) {
+        access.strength = Strength::Atomic(Order::Relaxed, scope);
     }
     load(d, access)
 }

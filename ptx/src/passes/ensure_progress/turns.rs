@@ -31,7 +31,18 @@ pub fn start_together(body: &mut Body, collective: &Functions, span: Span) {
 
     for (head, sources) in loops.into_iter().filter(|it| !it.1.is_empty()) {
         let first = add_gate(body, head, span);
-        let last = add_gate(body, first, span);
+        let latches: Vec<_> = sources
+            .iter()
+            .filter(|&&it| shape.is_backward(it, head))
+            .collect();
+        let last = match latches[..] {
+            // That block can be the last one, and the loop still ends with its test.
+            [&only] => {
+                gather(body, only, span);
+                first
+            }
+            _ => add_gate(body, first, span),
+        };
         for source in sources {
             let gate = if shape.is_backward(source, head) {
                 last
@@ -49,9 +60,16 @@ fn add_gate(body: &mut Body, next: BlockId, span: Span) -> BlockId {
         instructions: Vec::new(),
         terminator: Terminator::Jump(next),
     });
-    body.builder(gate, span)
-        .push(Op::Warp(WarpOp::Sync), [], [ALL_LANES]);
+    if body.blocks[next].starts_rolled_loop() {
+        body.builder(gate, span).push(Op::NoUnroll, [], []);
+    }
+    gather(body, gate, span);
     gate
+}
+
+fn gather(body: &mut Body, block: BlockId, span: Span) {
+    body.builder(block, span)
+        .push(Op::Warp(WarpOp::Sync), [], [ALL_LANES]);
 }
 
 /// The blocks that must reach `head` through a gate, if it starts a loop that needs one. A way back

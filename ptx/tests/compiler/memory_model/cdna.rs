@@ -1,7 +1,7 @@
 //! The tables for GFX90A and GFX942. A workgroup stays on one compute unit and shares its cache, so
 //! only wider scopes touch the caches.
 
-use super::{Code, EARLIER_SHARED_STORE, EARLIER_STORE, LATER_LOAD, OWN, check_on};
+use super::{ANYWHERE, Code, EARLIER_SHARED_STORE, EARLIER_STORE, LATER_LOAD, OWN, check_on};
 
 const DONE: &str = "vmcnt(0)";
 
@@ -91,7 +91,7 @@ fn atomics_and_fences() {
 #[test]
 fn atomics_that_could_be_lost_are_loops() {
     for form in ["or.b32", "max.u32", "inc.u32", "add.f32"] {
-        let form = format!("atom.@.global.{form} x, [far+256], y");
+        let form = format!("{ANYWHERE}; atom.@.global.{form} x, [wide+256], y");
         check(&form, |code, scope| {
             let mut atomics = code.lines.iter().filter(|line| line.contains("_atomic_"));
             let may_be_native = scope.target == "gfx942" && scope.name != "sys";

@@ -24,6 +24,8 @@ const EARLIER_STORE: &str = "offset:64";
 const EARLIER_SHARED_STORE: &str = "offset:96";
 const OWN: &str = "offset:256";
 const LATER_LOAD: &str = "offset:128";
+/// Gives `wide` an address whose kind of memory the driver cannot tell.
+const ANYWHERE: &str = "xor.b64 wide, far, 0";
 
 fn kernel(number: usize, instruction: &str) -> String {
     format!(

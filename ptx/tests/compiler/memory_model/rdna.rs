@@ -3,7 +3,8 @@
 use std::ops::Deref;
 
 use super::{
-    EARLIER_LOAD, EARLIER_SHARED_STORE, EARLIER_STORE, LATER_LOAD, OWN, check_on, holds_any,
+    ANYWHERE, EARLIER_LOAD, EARLIER_SHARED_STORE, EARLIER_STORE, LATER_LOAD, OWN, check_on,
+    holds_any,
 };
 
 const SCOPES: [&str; 4] = ["cta", "cluster", "gpu", "sys"];
@@ -207,7 +208,7 @@ fn atomics_that_could_be_lost_are_loops() {
     ];
     let case = |(form, scope)| {
         (
-            format!("atom.acq_rel.{scope}.global.{form} x, [far+256], y"),
+            format!("{ANYWHERE}; atom.acq_rel.{scope}.global.{form} x, [wide+256], y"),
             scope,
         )
     };
@@ -223,6 +224,19 @@ fn atomics_that_could_be_lost_are_loops() {
         let swap = code.find(0, "global_atomic_cmpswap");
         code.releases_before(swap, scope);
         code.acquires_after(code.find(swap, LOADS_DONE), scope);
+    });
+}
+
+#[test]
+fn native_atomics_keep_their_order() {
+    let cases = [(
+        "atom.acq_rel.gpu.global.or.b32 x, [far+256], y".to_owned(),
+        "gpu",
+    )];
+    check(&cases, |code, scope| {
+        let own = code.find(0, "global_atomic_or");
+        code.releases_before(own, scope);
+        code.acquires_after(code.find(own, LOADS_DONE), scope);
     });
 }
 

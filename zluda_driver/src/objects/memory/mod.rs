@@ -298,6 +298,17 @@ impl Pointer {
         })
     }
 
+    /// Whether the address is in coarse-grained memory of this device, as all around it are that an
+    /// index can reach. A mapping's neighbour may be another device's.
+    pub fn is_in_memory_of(device: &Device, address: u64) -> bool {
+        let space = ADDRESS_SPACE.read();
+        space.find(address).is_some_and(|(allocation, _)| {
+            allocation.kind == MemoryKind::Device
+                && allocation.device.index == device.index
+                && !matches!(allocation.source, Source::Mapping(_) | Source::OtherProcess)
+        })
+    }
+
     pub fn get(address: u64) -> Result<Self> {
         Self::find(address).ok_or(Error::InvalidValue("the address is in no allocation"))
     }

@@ -34,6 +34,24 @@ impl PerLane {
         self.moved.iter().sum()
     }
 
+    pub fn least(self) -> u32 {
+        self.constant
+    }
+
+    /// Builds the value for each number that this can be, and gives each lane that for its own.
+    pub fn choose<'b>(
+        self,
+        builder: &'b Builder<'b>,
+        mut value_for: impl FnMut(u32) -> Value<'b>,
+    ) -> Value<'b> {
+        let (least, varying) = (self.constant, self.varying());
+        let others = (least + 1..=least | varying).filter(|other| other & !varying == least);
+        others.fold(value_for(least), |so_far, other| {
+            let is_chosen = self.value(builder).eq(builder.u32(other));
+            is_chosen.select(value_for(other), so_far)
+        })
+    }
+
     pub fn value<'b>(self, builder: &'b Builder<'b>) -> Value<'b> {
         let mut masks = BTreeMap::<i64, i64>::new();
         for (to, from) in self.moved.into_iter().zip(0..) {
@@ -89,13 +107,7 @@ impl<'b> Held<'b> {
         let shift = PerLane::new(|lane| index(lane) % per_register * self.element_bits);
 
         // Lanes may want different registers. Then all get each of them, and choose.
-        let mut word = self.fetch(register.constant, source);
-        for other in register.constant + 1..self.registers.len() as u32 {
-            if other & !register.varying() == register.constant {
-                let chosen = register.value(builder).eq(builder.u32(other));
-                word = chosen.select(self.fetch(other, source), word);
-            }
-        }
+        let word = register.choose(builder, |register| self.fetch(register, source));
         word >> shift.value(builder).resize(self.ty, false)
     }
 

@@ -5,6 +5,7 @@
 mod arithmetic;
 mod exchange;
 mod product;
+mod resident;
 mod tiling;
 mod transfer;
 mod unit;
@@ -34,6 +35,7 @@ pub fn emit<'b>(
             Values::new()
         }
         MatrixOp::Transpose => smallvec![transpose(x[0])],
+        MatrixOp::Resident(op) => resident::emit(builder, op, x)?,
     })
 }
 

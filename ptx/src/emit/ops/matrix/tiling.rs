@@ -73,7 +73,7 @@ impl Tiling {
                         self.deal(builder, &mut rows, run, step, |line| self.row(top, line)),
                     ]
                 });
-                sums.extend(self.own_products(self.unit.multiply(builder, steps)));
+                sums.extend(self.own_products(self.unit.multiply(builder, &[], steps)));
             }
         }
 

@@ -36,9 +36,20 @@ enum Rows<'b> {
 
 impl<'b> Stored<'b> {
     pub fn strided(fragment: Fragment, space: Space, start: Value<'b>, stride: Value<'b>) -> Self {
+        Self::strided_as(fragment.distribution(), fragment, space, start, stride)
+    }
+
+    /// For the same matrix in other lanes and registers.
+    pub fn strided_as(
+        distribution: Distribution,
+        fragment: Fragment,
+        space: Space,
+        start: Value<'b>,
+        stride: Value<'b>,
+    ) -> Self {
         let distribution = match fragment.major {
-            Major::Row => fragment.distribution(),
-            Major::Col => fragment.distribution().transposed(),
+            Major::Row => distribution,
+            Major::Col => distribution.transposed(),
         };
         let element_bits = fragment.element.bits();
         let (row, indent) = origin(start.builder, &distribution, element_bits);
@@ -94,6 +105,21 @@ impl<'b> Stored<'b> {
         })
     }
 
+    /// As [`Self::load`], but 16 bytes at a time where so many lie together. PTX aligns rows to that.
+    pub fn load_in_rows(&self) -> Values<'b> {
+        let run = 128 / self.element_bits;
+        if self.distribution.run(run) < run {
+            return self.load();
+        }
+        let access = Access {
+            count: 4,
+            ..Access::weak(self.space, Type::B32)
+        };
+        let firsts = (0..self.distribution.elements()).step_by(run as usize);
+        let words = firsts.flat_map(|index| memory::load(access, self.address(index)));
+        self.in_order(|_| words.collect())
+    }
+
     pub fn store(&self, registers: &[Value<'b>]) {
         let whole = bit_string(self.per_register() * self.element_bits);
         self.in_order(|access| {
@@ -109,18 +135,11 @@ impl<'b> Stored<'b> {
         });
     }
 
-    /// Runs `accesses` after all that the warp did before, and before all that it does next. To
-    /// PTX they are the warp's, whereas LLVM would order them only against the lane's own.
     fn in_order<T>(&self, accesses: impl FnOnce(Access) -> T) -> T {
         let piece = bit_string(self.run() * self.element_bits);
-        let meet = || {
-            probe::meeting(self.indent.builder);
-            warp::synchronise(self.indent.builder);
-        };
-        meet();
-        let outcome = accesses(Access::weak(self.space, piece));
-        meet();
-        outcome
+        in_order(self.indent.builder, || {
+            accesses(Access::weak(self.space, piece))
+        })
     }
 
     fn per_register(&self) -> u32 {
@@ -150,6 +169,19 @@ impl<'b> Stored<'b> {
         };
         start.offset(self.indent + i64::from(column * self.element_bits / 8))
     }
+}
+
+/// Runs `accesses` after all that the warp did before, and before all that it does next. To PTX they
+/// are the warp's, whereas LLVM would order them only against the lane's own.
+pub fn in_order<'b, T>(builder: &'b Builder<'b>, accesses: impl FnOnce() -> T) -> T {
+    let meet = || {
+        probe::meeting(builder);
+        warp::synchronise(builder);
+    };
+    meet();
+    let outcome = accesses();
+    meet();
+    outcome
 }
 
 /// The row of each lane's first element, and its distance in bytes from the start of that.

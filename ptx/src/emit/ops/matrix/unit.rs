@@ -13,6 +13,7 @@ use crate::{
     emit::{
         builder::Builder,
         ops::{Values, movement},
+        value::Value,
     },
     ir::{
         Element::{self, BF16, F16, S4, S8, U4, U8},
@@ -91,14 +92,22 @@ impl Unit {
     }
 
     /// The sums of products over all `steps`, each of which has the registers of both factors. They
-    /// are the bits of an `f32` or an `s32`.
+    /// are the bits of an `f32` or an `s32`, and begin at `starts`, or else at zero.
     pub fn multiply<'b>(
         self,
         builder: &'b Builder<'b>,
+        starts: &[Value<'b>],
         steps: impl Iterator<Item = [Values<'b>; 2]>,
     ) -> Values<'b> {
         let (factor, sums) = self.types(builder);
-        let total = steps.fold(builder.wrap(sums.const_zero()), |total, registers| {
+        let start = |index: usize| {
+            starts
+                .get(index)
+                .map_or(builder.u32(0), |it| it.bits(Type::B32))
+        };
+        let starts: Values = (0..self.sums().into()).map(start).collect();
+        let starts = movement::vector(builder, &starts).cast(BitCast, sums);
+        let total = steps.fold(starts, |total, registers| {
             let [first, second] =
                 registers.map(|words| movement::vector(builder, &words).cast(BitCast, factor));
             let signed = self.elements.map(|it| builder.bool(matches!(it, S4 | S8)));

@@ -11,7 +11,7 @@ use strum::{Display, EnumString};
 use crate::ir::{Type, Types};
 
 /// One operand of a product.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fragment {
     pub family: MatrixFamily,
     pub shape: MatrixShape,
@@ -20,7 +20,7 @@ pub struct Fragment {
     pub major: Major,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum MatrixFamily {
     Mma,
@@ -33,14 +33,14 @@ pub enum MatrixFamily {
 }
 
 /// A is `m × k`, B is `k × n`, and the accumulators are `m × n`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MatrixShape {
     pub m: u16,
     pub n: u16,
     pub k: u16,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Role {
     A,
@@ -48,7 +48,7 @@ pub enum Role {
     Accumulator,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Element {
     B1,
@@ -68,7 +68,7 @@ pub enum Element {
 }
 
 /// Whether the elements of a row lie together, or those of a column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Major {
     Row,

@@ -2,9 +2,11 @@
 
 mod distribution;
 mod fragment;
+mod resident;
 
 pub use distribution::{Bit, Distribution, Position};
 pub use fragment::{Element, Fragment, Major, MatrixFamily, MatrixShape, Role};
+pub use resident::{Lineup, Resident, ResidentOp};
 
 use std::fmt::{self, Display, Formatter};
 
@@ -37,6 +39,8 @@ pub enum MatrixOp {
     /// Transposes one of [`Tiles`].
     #[strum(to_string = "transpose")]
     Transpose,
+    #[strum(to_string = "resident.{0}")]
+    Resident(ResidentOp),
 }
 
 /// `D = A × B + C`
@@ -77,6 +81,10 @@ pub struct Tiles {
 }
 
 impl MatrixOp {
+    pub fn accesses_memory(self) -> bool {
+        matches!(self.signature().operands.first(), Some(Pointer(_)))
+    }
+
     pub(super) fn signature(self) -> Signature {
         let load = |space, registers: Types| Signature::new(&registers, &[Pointer(space), U32]);
         let store = |space, registers: Types| {
@@ -89,6 +97,7 @@ impl MatrixOp {
             Self::LoadTiles(tiles) => load(Space::Shared, smallvec![B32; tiles.count.into()]),
             Self::StoreTiles(tiles) => store(Space::Shared, smallvec![B32; tiles.count.into()]),
             Self::Transpose => Signature::new(&[B32], &[B32]),
+            Self::Resident(op) => op.signature(),
         }
     }
 }

@@ -119,6 +119,7 @@ pub fn sured(d: &mut Decoder) -> Result<()> {
             order,
             scope,
             paired: false,
+            is_native: false,
         });
         move |d: &mut Decoder| drop(d.builder().values(atomic, [address, value]))
     };
