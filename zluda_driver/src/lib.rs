@@ -14,6 +14,7 @@
 //! signal handler, and has no static destructors, so it still answers while exit handlers run.
 
 mod api;
+mod demangle;
 mod diagnosis;
 mod entry;
 mod error;

@@ -6,6 +6,7 @@ use hip_sys::sim::{self, Actor, Deed, Object, ObjectKind, Place, Problem, Report
 use zluda_findings::{Action, Event, Extent, Finding, Frame, Kind, Ptx, Space};
 
 use super::kernels::Kernel;
+use crate::demangle::demangled;
 use crate::objects::memory::Allocation;
 
 pub fn kind(problem: Problem) -> Kind {
@@ -35,7 +36,7 @@ pub fn finding(report: &Report, kernel: Option<&Kernel>) -> Finding {
         kind: kind(found.problem),
         count: found.count,
         message: message(report, object),
-        kernel: kernel.map(Kernel::symbol).map(demangled),
+        kernel: kernel.map(Kernel::symbol).map(named),
         block: Some(found.workgroup),
         access: place.and_then(|place| extent(place.address, place.bytes.into())),
         object: object.and_then(|object| extent(object.address, object.bytes)),
@@ -53,14 +54,9 @@ fn exact(object: Object) -> Object {
     }
 }
 
-fn demangled(symbol: String) -> zluda_findings::Kernel {
-    // Without this test, a kernel `f` would be the type `float`.
-    let parsed = symbol
-        .starts_with("_Z")
-        .then(|| cpp_demangle::Symbol::new(&*symbol));
-    let name = parsed.and_then(|parsed| parsed.ok()?.demangle().ok());
+fn named(symbol: String) -> zluda_findings::Kernel {
     zluda_findings::Kernel {
-        name: name.unwrap_or_else(|| symbol.clone()),
+        name: demangled(&symbol),
         symbol,
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use std::{env, process};
 
 use super::Row;
+use crate::demangle::demangled;
 
 struct Column {
     heading: &'static str,
@@ -87,13 +88,4 @@ pub(super) fn render(rows: &[Row]) -> String {
 
 fn milliseconds(time: Duration) -> String {
     format!("{:.3}", time.as_secs_f64() * 1e3)
-}
-
-fn demangled(symbol: &str) -> String {
-    // Without the prefix, a name such as `f` would be read as a type.
-    let parsed = symbol
-        .starts_with("_Z")
-        .then(|| cpp_demangle::Symbol::new(symbol));
-    let name = parsed.and_then(|parsed| parsed.ok()?.demangle().ok());
-    name.unwrap_or_else(|| symbol.to_owned())
 }

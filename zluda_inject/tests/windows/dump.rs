@@ -119,5 +119,5 @@ fn a_profile_is_printed_at_exit() {
         row.is_some_and(|row| row.trim_start().starts_with("1 ")),
         "{stderr}"
     );
-    assert!(!stderr.contains("had not ended"), "{stderr}");
+    assert!(!stderr.contains("have no time"), "{stderr}");
 }
