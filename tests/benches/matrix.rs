@@ -143,8 +143,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             context.synchronize()?;
             *executed = counters().wave_instructions - before;
         }
-        let each = (executed[1] - executed[0]) / COUNT as u64 / u64::from(WARPS);
-        println!("{opcode:54}{best:12.2}{each:14}");
+        let each = (executed[1] - executed[0]) as f64 / COUNT as f64 / f64::from(WARPS);
+        println!("{opcode:54}{best:12.2}{each:14.1}");
     }
     Ok(())
 }
