@@ -24,6 +24,8 @@ pub struct Kernel {
     index: usize,
     variant: Variant,
     device: &'static Device,
+    /// By offset. Races come in many pairs of few instructions.
+    located: Mutex<FxHashMap<i64, Vec<PtxLine>>>,
     /// The key of each finding so far, which spares its repeats the line table.
     pub keys: Mutex<FxHashMap<Site, u64>>,
 }
@@ -49,6 +51,7 @@ impl Registration {
             index,
             variant,
             device,
+            located: Mutex::default(),
             keys: Mutex::default(),
         };
         KERNELS.write().insert(code.handle().addr(), kernel);
@@ -97,6 +100,14 @@ impl Kernel {
 
     /// The PTX of the instruction at `offset` from the kernel's start, and of the calls around it.
     pub fn locate(&self, offset: i64) -> Vec<PtxLine> {
+        let mut located = self.located.lock();
+        let lines = located
+            .entry(offset)
+            .or_insert_with(|| self.look_up(offset));
+        lines.clone()
+    }
+
+    fn look_up(&self, offset: i64) -> Vec<PtxLine> {
         let (jit, target) = (&self.program.jit, self.device.target);
         let found = jit.locate(self.index, target, self.variant, offset);
         let found = found.inspect_err(|error| log::info!("no PTX line can be given: {error}"));
