@@ -83,8 +83,12 @@ impl Kernel {
     /// The coordinates of the thread that a work-item runs.
     pub fn thread(kernel: Option<&Self>, workitem: u32, [width, height, _]: [u32; 3]) -> [u32; 3] {
         const WARP: u32 = 32;
-        let compiled =
-            kernel.and_then(|it| it.program.jit.compile(it.index, it.device.target).ok());
+        let compiled = kernel.and_then(|it| {
+            it.program
+                .jit
+                .compile_variant(it.index, it.device.target, it.variant)
+                .ok()
+        });
         // A warp may have a wave of 64 lanes to itself, in a workgroup that is twice as wide.
         let lanes = compiled.map_or(1, |compiled| compiled.lanes_per_thread());
         let (number, width) = (
