@@ -109,7 +109,8 @@ fn message(report: &Report, object: Option<Object>) -> String {
     let access = found.place.get().map_or_else(String::new, |place| {
         let (bytes, action) = (place.bytes, action(found.actor.deed));
         let (space, address) = (space(place), place.address);
-        format!("a {bytes}-byte {action} at {space} address {address:#x}")
+        let article = if bytes == 8 { "an" } else { "a" };
+        format!("{article} {bytes}-byte {action} at {space} address {address:#x}")
     });
     let whereabouts = Option::zip(found.place.get(), object).map(|(at, it)| whereabouts(at, it));
     let is = match whereabouts {
