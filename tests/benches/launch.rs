@@ -33,6 +33,7 @@ mod linux {
             return Ok(());
         };
         let context = Context::new()?;
+        let memory = context.upload(&[0_u32])?;
         let kernels = idle::kernels(&context)?;
         // An open capture must cost the other streams nothing.
         // SAFETY: The pointer is to a local.
@@ -48,6 +49,7 @@ mod linux {
                     counters,
                     context: context.0.addr(),
                     kernel: kernel.addr(),
+                    address: memory.address,
                     kind,
                 };
                 let (one, all) = (case.nanoseconds(1)?, case.nanoseconds(cores)?);
@@ -62,6 +64,7 @@ mod linux {
         counters: Counters,
         context: usize,
         kernel: usize,
+        address: CUdeviceptr,
         /// An index into [`idle::streams`].
         kind: usize,
     }
@@ -89,7 +92,7 @@ mod linux {
                 start.wait();
                 let began = Instant::now();
                 // SAFETY: The handles last as long as the context.
-                unsafe { idle::launch(self.kernel as CUfunction, stream, LAUNCHES) }?;
+                unsafe { idle::launch(self.kernel as CUfunction, stream, self.address, LAUNCHES) }?;
                 *time = began.elapsed().as_secs_f64();
             }
             assert_eq!((self.counters.launches)(), RUNS * LAUNCHES);

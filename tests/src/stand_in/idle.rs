@@ -10,7 +10,12 @@ use crate::{Check, Context, Result, output};
 const PTX: &CStr = c".version 8.0
 .target sm_75
 .address_size 64
-.visible .entry idle(.param .u64 a, .param .u64 b, .param .u64 c, .param .u64 d) { ret; }";
+.visible .entry idle(.param .u64 a, .param .u64 b, .param .u64 c, .param .u64 d) {
+    .reg .u64 %a;
+    ld.param.u64 %a, [a];
+    red.global.max.s32 [%a], 1;
+    ret;
+}";
 
 pub fn build() -> StandIn {
     StandIn::build("idle.c", &[])
@@ -35,7 +40,8 @@ impl Counters {
     }
 }
 
-/// A kernel with four parameters, by each kind of handle that a launch takes.
+/// A kernel with four parameters and an atomic, for which a launch checks a pointer, by each
+/// kind of handle that a launch takes.
 pub fn kernels(_: &Context) -> Result<[(&'static str, CUfunction); 2]> {
     let (none, image) = (null_mut(), PTX.as_ptr().cast());
     // SAFETY: The strings end in NUL, and there are no options.
@@ -60,14 +66,18 @@ pub fn streams() -> Result<[(&'static str, CUstream); 3]> {
     ])
 }
 
-/// Launches one of [`kernels`].
+/// Launches one of [`kernels`], with `address` for each argument.
 ///
 /// # Safety
 ///
 /// The handles must be alive.
-pub unsafe fn launch(kernel: CUfunction, stream: CUstream, times: usize) -> Result {
-    let mut value = 0_u64;
-    let mut arguments = [(&raw mut value).cast::<c_void>(); 4];
+pub unsafe fn launch(
+    kernel: CUfunction,
+    stream: CUstream,
+    mut address: CUdeviceptr,
+    times: usize,
+) -> Result {
+    let mut arguments = [(&raw mut address).cast::<c_void>(); 4];
     let (arguments, extra) = (arguments.as_mut_ptr(), null_mut());
     (0..times).try_for_each(|_| {
         // SAFETY: The arguments are the kernel's.

@@ -15,10 +15,11 @@ mod zluda {
             let counters = Counters::find().unwrap();
             let counts = || ((counters.launches)(), (counters.allocations)());
             let context = Context::new()?;
+            let address = allocate(4);
             for (handle, kernel) in idle::kernels(&context)? {
                 for (kind, stream) in idle::streams()? {
                     // SAFETY: The handles last as long as the context.
-                    let launch = |times| unsafe { idle::launch(kernel, stream, times) };
+                    let launch = |times| unsafe { idle::launch(kernel, stream, address, times) };
                     launch(1)?;
                     let (launches, allocations) = counts();
                     launch(1000)?;

@@ -1,8 +1,8 @@
 //! Launching a kernel, with the checks that CUDA promises and HIP does not make.
 //!
 //! Once a function has run, and unless there is output to print, this path allocates nothing,
-//! takes no lock and writes to no memory that another thread reads. The exception is a kernel with
-//! atomics that work only on the device's own memory, for which it reads the map of allocations.
+//! takes no lock and writes to no memory that another thread reads. A kernel with native atomics
+//! also has its pointers looked up, which reads the map of allocations after that has changed.
 
 use std::ffi::c_void;
 
@@ -14,7 +14,7 @@ use super::device::{MAX_BLOCK, MAX_GRID};
 use super::driver::Driver;
 use super::function::Function;
 use super::handle::Borrowed;
-use super::memory::Pointer;
+use super::memory::is_in_memory_of;
 use super::profile::Profile;
 use super::stream::{Operation, Stream};
 use crate::error::{Error, Result, require};
@@ -83,7 +83,7 @@ impl Launch<'_> {
             };
             let place = argument.wrapping_byte_add(offset as usize).cast::<u64>();
             // SAFETY: The arguments cover the parameters, and the compiler names bytes within one.
-            Pointer::is_in_memory_of(profile.device, unsafe { place.read_unaligned() })
+            is_in_memory_of(profile.device, unsafe { place.read_unaligned() })
         };
         Ok(Variant {
             blocks: profile.blocks(self.shape.block.iter().product()),

@@ -4,22 +4,24 @@ mod address_space;
 mod advice;
 mod graph;
 pub mod ipc;
+mod locality;
 mod location;
 pub mod physical;
 pub mod pool;
 mod scratch;
 pub mod virtual_memory;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 
 use address_space::AddressSpace;
 use advice::Advice;
 pub use advice::ManagedRange;
 pub(super) use graph::Fate;
 pub use graph::GraphBlock;
+pub(super) use locality::is_in_memory_of;
 pub use location::Location;
 pub use pool::Pool;
 pub(super) use scratch::Scratch;
@@ -38,6 +40,14 @@ const PAGE: u64 = 4096;
 
 /// Every allocation. One that the device sees at another address is here twice.
 static ADDRESS_SPACE: RwLock<AddressSpace<Arc<Allocation>>> = RwLock::new(AddressSpace::new());
+/// How often it has been locked for a change.
+static ADDRESS_SPACE_CHANGES: AtomicU64 = AtomicU64::new(0);
+
+fn change_address_space() -> RwLockWriteGuard<'static, AddressSpace<Arc<Allocation>>> {
+    let space = ADDRESS_SPACE.write();
+    ADDRESS_SPACE_CHANGES.fetch_add(1, Ordering::Release);
+    space
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MemoryKind {
@@ -177,7 +187,7 @@ impl Allocation {
             memory,
             source,
         });
-        let mut space = ADDRESS_SPACE.write();
+        let mut space = change_address_space();
         for start in allocation.starts() {
             space.insert(start..start + size as u64, &allocation);
         }
@@ -245,7 +255,7 @@ impl Allocation {
 
     /// Takes the allocation out of the map, if it is there. The memory goes with the last reference.
     pub(in crate::objects) fn unmap(self: &Arc<Self>) -> bool {
-        let mut space = ADDRESS_SPACE.write();
+        let mut space = change_address_space();
         // A pool may have given the address to another allocation.
         let is_mapped = space
             .find(self.address())
@@ -261,7 +271,7 @@ impl Allocation {
     /// Takes a context's allocations out of the map, and hands them over.
     pub(in crate::objects) fn unmap_all(context: Handle<Context>) -> Vec<Arc<Self>> {
         let is_owned = |allocation: &Arc<Self>| allocation.context == Some(context);
-        let allocations = ADDRESS_SPACE.write().extract(is_owned);
+        let allocations = change_address_space().extract(is_owned);
         Sanitizer::get().inspect(|sanitizer| sanitizer.abandoned(&allocations));
         allocations
     }
@@ -295,17 +305,6 @@ impl Pointer {
         Some(Self {
             allocation: allocation.clone(),
             offset,
-        })
-    }
-
-    /// Whether the address is in coarse-grained memory of this device, as all around it are that an
-    /// index can reach. A mapping's neighbour may be another device's.
-    pub fn is_in_memory_of(device: &Device, address: u64) -> bool {
-        let space = ADDRESS_SPACE.read();
-        space.find(address).is_some_and(|(allocation, _)| {
-            allocation.kind == MemoryKind::Device
-                && allocation.device.index == device.index
-                && !matches!(allocation.source, Source::Mapping(_) | Source::OtherProcess)
         })
     }
 
