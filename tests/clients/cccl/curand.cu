@@ -50,6 +50,21 @@ class Twins {
     }
   }
 
+  // For draws that are a function of one word each, which `exact` computes from the host's.
+  template <typename Exact, typename Draw>
+  void compare_with(Exact exact, const char* what, double absolute, double relative, Draw draw,
+                    double deviation) {
+    DeviceArray<double> device(kDrawn);
+    std::vector<unsigned> words(kDrawn);
+    CURAND(draw(device_, device, kDrawn, 0, deviation));
+    CURAND(curandGenerate(host_, words.data(), kDrawn));
+    auto actual = device.read();
+    for (int i = 0; i < kDrawn; i++) {
+      double expected = exact(words[i]);
+      expect_near(what, i, actual[i], expected, absolute + relative * std::fabs(expected));
+    }
+  }
+
  private:
   curandGenerator_t device_, host_;
 };
@@ -66,16 +81,37 @@ void bits(Twins& twins, curandRngType_t type) {
 // The device's fast sine adds 12, and the logarithm, root and product of both sides 12.
 constexpr double kNormalFloat = 6.8 * 32 * 0x1p-24, kNormalDouble = 8.7 * 32 * 0x1p-53;
 
+// The normal distribution's quantile of the middle of a word's share of (0, 1), by bisection.
+long double quantile(unsigned word) {
+  long double low = -8, high = 8, share = (word + 0.5L) / 0x1p32L;
+  for (int step = 0; step < 64; step++) {
+    long double middle = (low + high) / 2, tail = erfcl(fabsl(middle) / sqrtl(2)) / 2;
+    (middle < 0 ? tail < share : tail > 1 - share) ? low = middle : high = middle;
+  }
+  return low;
+}
+
+void normal_doubles(Twins& twins, curandRngType_t type) {
+  if (type == CURAND_RNG_PSEUDO_MTGP32) {
+    // The host's generator gives these with only the precision of floats.
+    auto exponential = [](unsigned word) { return expl(quantile(word) / 2); };
+    twins.compare_with(quantile, "normal double", kNormalDouble, 0, curandGenerateNormalDouble, 1);
+    twins.compare_with(exponential, "log-normal double", 0, kNormalDouble, curandGenerateLogNormalDouble, 0.5);
+    return;
+  }
+  twins.compare("normal double", kNormalDouble, 0, curandGenerateNormalDouble, 0, 1);
+  twins.compare("log-normal double", 0, kNormalDouble, curandGenerateLogNormalDouble, 0, 0.5);
+}
+
 void distributions(curandRngType_t type) {
   Twins twins(type);
   bits(twins, type);
   twins.compare("uniform float", 0, 0, curandGenerateUniform);
   twins.compare("uniform double", 0, 0, curandGenerateUniformDouble);
   twins.compare("normal float", kNormalFloat, 0, curandGenerateNormal, 0, 1);
-  twins.compare("normal double", kNormalDouble, 0, curandGenerateNormalDouble, 0, 1);
   // Half the exponent's error, and the exponentials' own, which are far less.
   twins.compare("log-normal float", 0, kNormalFloat, curandGenerateLogNormal, 0, 0.5);
-  twins.compare("log-normal double", 0, kNormalDouble, curandGenerateLogNormalDouble, 0, 0.5);
+  normal_doubles(twins, type);
   twins.compare("Poisson", 0, 0, curandGeneratePoisson, 37.5);
 }
 

@@ -36,6 +36,7 @@ pub const NUMBA: Pinned = Pinned {
         "nvidia-nvvm==13.4.92",
         // Some of its tests skip without these, and it looks for headers only beside its own.
         "cupy-cuda13x==14.2.0",
+        "nvidia-cublas==13.8.0.4",
         "nvidia-cuda-crt==13.4.92",
         "nvidia-curand==10.4.4.72",
     ],

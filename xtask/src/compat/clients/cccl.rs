@@ -1,5 +1,7 @@
 //! Our programs for Thrust, CUB and cuRAND, built by nvcc.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::Suite;
@@ -26,6 +28,8 @@ pub fn suite() -> Result<Suite> {
     }
     Ok(Suite {
         variables: vec![("LD_LIBRARY_PATH", curand.join("lib").into())],
+        // Seeding MT19937 takes minutes on the software GPU.
+        time_limit: Duration::from_secs(1800),
         ..Suite::new("cccl", Vec::new())
     })
 }
