@@ -4,7 +4,7 @@ use std::mem;
 
 use object::{
     LittleEndian as LE,
-    elf::{FileHeader64, Machine, SHT_PROGBITS, SHT_STRTAB, SHT_SYMTAB},
+    elf::{FileHeader64, Machine, SHT_PROGBITS, SHT_STRTAB, SHT_SYMTAB, STT_SECTION},
     read::elf::{FileHeader, SectionHeader, Sym},
 };
 
@@ -95,6 +95,15 @@ pub(super) fn kernels(bytes: &[u8]) -> Vec<String> {
         .filter(|it| it.st_other().0 & STO_CUDA_ENTRY != 0 && !it.is_undefined(LE));
     let names = kernels.filter_map(|it| symbols.symbol_name(LE, it).ok());
     names.map(|it| String::from_utf8_lossy(it).into()).collect()
+}
+
+/// Whether it has a table of symbols, with no function or variable in it.
+pub(super) fn is_empty(bytes: &[u8]) -> bool {
+    let symbols = FileHeader64::<LE>::parse(bytes)
+        .and_then(|header| header.sections(LE, bytes)?.symbols(LE, bytes, SHT_SYMTAB));
+    // The first symbol of any table is null.
+    symbols
+        .is_ok_and(|it| !it.is_empty() && it.iter().skip(1).all(|it| it.st_type() == STT_SECTION))
 }
 
 fn architecture(header: &FileHeader64<LE>) -> Architecture {

@@ -89,10 +89,21 @@ fn in_host_file<'a>(
     let link_outputs = device_link_outputs(file)?;
     let whole = containers_in(file, WHOLE_UNITS_SECTION)?
         .into_iter()
-        .filter(|(address, _)| !link_outputs.contains(address))
+        .filter(|(address, it)| !link_outputs.contains(address) && !is_empty_link(it))
         .map(|(_, container)| Image(Contents::Units(vec![container])));
     let separate = containers_in(file, SEPARATE_UNITS_SECTION)?.into_iter();
     Ok((whole.collect(), separate.map(|(_, unit)| unit).collect()))
+}
+
+/// nvcc runs a device link for each program, and keeps its output even if there was nothing to link.
+fn is_empty_link(container: &Container) -> bool {
+    /// Room for a cubin of each architecture. It spares us expanding any large one.
+    const MAX_BYTES: usize = 64 << 10;
+    container.size <= MAX_BYTES
+        && !container.has_ptx()
+        && container
+            .best_cubin()
+            .is_some_and(|it| cubin::is_empty(&it))
 }
 
 /// A program lists the units of each device link only once it runs. Nearly all have one link.
