@@ -278,3 +278,29 @@ fn part_of_a_warp_that_never_multiplies() -> Result {
     let body = "setp.lt.u64 p, steps, 100; @p bra idle; LOAD_A; LOAD_B; LEFT; RIGHT; idle:";
     check(leave, body, |it| it.start)
 }
+
+#[test]
+fn sums_that_some_lanes_clear_past_a_way_out() -> Result {
+    let clear: String = (0..8).map(|i| format!("mov.b32 c{i}, 0;")).collect();
+    for never in ["@p trap;", "@p ret;", "@!p bra idle; LEFT; idle:"] {
+        let body = format!(
+            "LOAD_A; LOAD_B; setp.lt.u32 p, thread, 11; @p bra kept;
+            setp.gt.u64 p, steps, 100; {never} {clear} kept: LEFT; RIGHT;"
+        );
+        check("", &body, |it| match it.lane() {
+            ..11 => it.total(),
+            _ => it.own(STEPS - 1),
+        })?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_way_out_that_some_lanes_take() -> Result {
+    let body = "LOAD_A; LOAD_B; LEFT; RIGHT; setp.eq.u64 p, steps, 1;
+        setp.lt.and.u32 p, thread, 5, p; @p bra done; setp.eq.u64 p, steps, 1; @p ret;";
+    check("", body, |it| match it.lane() {
+        ..5 => it.total(),
+        _ => it.start,
+    })
+}

@@ -1,13 +1,13 @@
 //! Which blocks the whole warp runs together, and where it leaves the loops around its products.
 //!
 //! A resident matrix has each element in another lane than its fragment, so only such a block may
-//! move one. PTX requires that all lanes agree on any branch that decides whether a matrix
-//! instruction runs.
+//! move one. PTX requires the whole warp at each matrix instruction.
 
 use std::iter;
 
 use petgraph::{algo::dominators::Dominators, graph::NodeIndex};
 
+use super::agreement;
 use crate::{
     ir::{Block, BlockId, Body, Id, Op, Terminator},
     lockstep::flow::{Blocks, Flow, closure},
@@ -16,7 +16,9 @@ use crate::{
 pub struct Control {
     flow: Flow,
     dominators: Dominators<NodeIndex>,
-    /// The blocks that only some lanes may run.
+    /// The blocks whose branch all lanes take alike.
+    agreed: Blocks,
+    /// The blocks that only some lanes may run, on their way to a matrix instruction.
     partial: Blocks,
     /// Those that have a product, in order.
     pub multiplying: Vec<BlockId>,
@@ -24,7 +26,7 @@ pub struct Control {
 
 pub struct Loop {
     pub blocks: Blocks,
-    /// The edges out of it that no lane takes before a product, which proves its warp complete.
+    /// The edges out of it that all lanes of a product take together.
     pub exits: Vec<(BlockId, BlockId)>,
 }
 
@@ -35,13 +37,24 @@ impl Control {
             let blocks = flow.order.iter().copied();
             blocks.filter(move |&id| body.blocks.get(id).is_some_and(test))
         };
-        let deciders = |block| flow.deciders(block).iter().map(|&(branch, _)| branch);
-        let gathering = having(|block| {
+        let gathering: Blocks = having(|block| {
             let mut ops = block.instructions.iter().map(|it| &it.op);
             ops.any(|op| matches!(op, Op::Matrix(_)))
+        })
+        .collect();
+        let agreed = agreement::find(body, &flow, &gathering);
+        let leading_on = closure(gathering.iter().copied(), |block| {
+            flow.predecessors(block).iter().copied()
         });
-        let uniform = closure(gathering.flat_map(deciders), deciders);
-        let divergent = body.blocks.ids().filter(|id| !uniform.contains(id));
+        // Lanes that part for good leave no whole warp, so nothing reads a shadow after them.
+        let may_meet_again = |&branch: &BlockId| {
+            let arms = body.blocks[branch].terminator.successors().iter();
+            arms.filter(|it| leading_on.contains(it)).count() > 1
+        };
+        let divergent = body
+            .blocks
+            .ids()
+            .filter(|it| !agreed.contains(it) && may_meet_again(it));
         let decided = |block| flow.decided_by(block).iter().copied();
         let multiplies = |block: &Block| {
             block
@@ -50,9 +63,10 @@ impl Control {
                 .any(|it| super::product(it).is_some())
         };
         Self {
-            partial: closure(divergent.flat_map(decided), decided),
+            partial: &closure(divergent.flat_map(decided), decided) - &gathering,
             multiplying: having(multiplies).collect(),
             dominators: flow.dominators(),
+            agreed,
             flow,
         }
     }
@@ -85,7 +99,9 @@ impl Control {
             });
             let follows_product = |&from: &BlockId| {
                 let mut within = self.dominators(from).take_while(|it| blocks.contains(it));
-                self.is_whole(from) && within.any(|it| multiplying.contains(&it))
+                let runs_alike = |it| self.flow.deciders(it) == self.flow.deciders(from);
+                self.agreed.contains(&from)
+                    && within.any(|it| multiplying.contains(&it) && runs_alike(it))
             };
             let edges = |from: BlockId| {
                 let targets = body.blocks[from].terminator.successors().iter();

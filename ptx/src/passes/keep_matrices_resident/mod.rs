@@ -5,6 +5,7 @@
 //! earlier product, straight from memory, or from a shadow that carries it from block to block. The
 //! fragments' own registers still get all their values, and those that nothing reads are dropped.
 
+mod agreement;
 mod block;
 mod control;
 mod loads;

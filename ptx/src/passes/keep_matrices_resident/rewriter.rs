@@ -36,8 +36,8 @@ pub struct Rewriter<'a> {
     writers: Vec<BTreeSet<BlockId>>,
     readers: Vec<BTreeSet<BlockId>>,
     open: BTreeMap<BlockId, OpenBlock>,
-    /// The resident forms that each block has so far.
-    known: FxHashMap<(BlockId, Matrix), Vec<Operand>>,
+    /// The resident forms that each block has so far, and the first instruction that may use each.
+    known: FxHashMap<(BlockId, Matrix), (usize, Vec<Operand>)>,
     /// A shadow holds the resident form of some registers at the start and the end of every block.
     shadows: FxHashMap<Matrix, Results>,
     /// The matrices with shadows, in the order of their making.
@@ -142,33 +142,42 @@ impl<'a> Rewriter<'a> {
                 operands: sums.as_slice().into(),
                 ..instruction
             };
-            self.known.insert((id, result), sums);
+            self.known.insert((id, result), (index, sums));
         }
     }
 
     /// The resident form of some values, for use before the instruction at `index` or later.
     fn resident(&mut self, id: BlockId, index: usize, matrix: Matrix) -> Vec<Operand> {
-        if let Some(found) = self.existing(id, &matrix) {
+        if let Some(found) = self.existing(id, index, &matrix) {
             return found;
         }
-        let found = if let Some(constant) = uniform_constant(self.block(id), &matrix) {
-            vec![constant; matrix.form.registers().len()]
+        let (first, found) = if let Some(constant) = uniform_constant(self.block(id), &matrix) {
+            (0, vec![constant; matrix.form.registers().len()])
         } else if self.can_shadow(&matrix) {
-            self.add_shadow(matrix.clone())
+            (0, self.add_shadow(matrix.clone()))
         } else if let Some(load) = loads::find(self.block(id), &matrix) {
-            self.insert(id, load.index, load.op, load.operands)
+            (
+                load.index,
+                self.insert(id, load.index, load.op, load.operands),
+            )
         } else {
             let import = ResidentOp::Import(matrix.form);
-            self.insert(id, index, import, matrix.operands.clone())
+            (
+                index,
+                self.insert(id, index, import, matrix.operands.clone()),
+            )
         };
-        self.known.insert((id, matrix), found.clone());
+        self.known.insert((id, matrix), (first, found.clone()));
         found
     }
 
     /// One that costs nothing more. In an open block, old registers have their values from its start.
-    fn existing(&self, id: BlockId, matrix: &Matrix) -> Option<Vec<Operand>> {
-        let known = self.known.get(&(id, matrix.clone())).cloned();
-        known.or_else(|| Some(as_operands(self.shadows.get(matrix)?)))
+    fn existing(&self, id: BlockId, index: usize, matrix: &Matrix) -> Option<Vec<Operand>> {
+        let known = self.known.get(&(id, matrix.clone()));
+        let ready = known.filter(|(first, _)| *first <= index);
+        ready
+            .map(|(_, values)| values.clone())
+            .or_else(|| Some(as_operands(self.shadows.get(matrix)?)))
     }
 
     /// Whether these are old registers, which only whole warps write.
@@ -300,7 +309,7 @@ impl<'a> Rewriter<'a> {
                 continue;
             };
             let values = self.block(id).instructions[index].operands[2..].to_vec();
-            if let Some(sums) = self.existing(id, &self.matrix(fragment, values)) {
+            if let Some(sums) = self.existing(id, index, &self.matrix(fragment, values)) {
                 let lineup = self.lineup;
                 let store = &mut self.block(id).instructions[index];
                 store.op = as_op(ResidentOp::Store(Resident { fragment, lineup }, space));
