@@ -23,7 +23,7 @@ pub fn run(module: &mut Module) -> Result<()> {
     // A device function could be handed the address of another frame.
     let kernels = functions.filter(|function| function.kernel.is_some());
     for body in kernels.filter_map(|kernel| kernel.body.as_mut()) {
-        let Some(array) = only_array(body) else {
+        let Some(array) = only_array(body).filter(|_| !has_stack(body)) else {
             continue;
         };
         // nvcc makes the frame's generic address whether it is needed or not.
@@ -33,6 +33,12 @@ pub fn run(module: &mut Module) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether `alloca` may give local addresses that are not the array's, here or in a callee.
+fn has_stack(body: &Body) -> bool {
+    body.instructions()
+        .any(|it| matches!(&it.op, Op::Library(call) if call.file == "stack"))
 }
 
 /// The small local whose address is taken, if no other's is.
@@ -66,7 +72,7 @@ fn array_access(instruction: &Instruction, array: LocalId) -> Option<Access> {
     local_access(instruction).filter(|_| local(address).is_none_or(|it| it == array))
 }
 
-/// Whether a value stems from the array's address.
+/// Whether a value may stem from the array's address.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Derived(bool);
 
