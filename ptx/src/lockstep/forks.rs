@@ -13,7 +13,7 @@ use super::{
     flow::{Blocks, closure},
     sites::Site,
 };
-use crate::ir::{BlockId, Instruction, Op, Space};
+use crate::ir::{BlockId, Instruction, Op};
 
 /// A barrier that part of the group may reach without the rest.
 pub fn find<'a>(analysis: &Analysis<'a>) -> Option<&'a Instruction> {
@@ -55,11 +55,7 @@ fn waits(analysis: &Analysis, block: BlockId) -> bool {
 
 fn stores_to_shared(analysis: &Analysis, block: BlockId) -> bool {
     let mut instructions = analysis.body.blocks[block].instructions.iter();
-    instructions.any(|it| match it.op {
-        Op::Store(access) => access.space == Space::Shared,
-        Op::Atomic(atomic) => atomic.space == Space::Shared,
-        _ => false,
-    })
+    instructions.any(|it| analysis.shared_writes.include(&it.op))
 }
 
 /// The ways from each block to the next barrier: the post-dominators of a graph in which every

@@ -12,6 +12,7 @@ pub mod forks;
 mod inline;
 pub mod meetings;
 pub mod polling;
+mod shared_writes;
 pub mod sites;
 
 use rustc_hash::FxHashSet;
@@ -20,6 +21,7 @@ use self::{
     dependence::Dependences,
     divergence::Divergence,
     flow::Flow,
+    shared_writes::SharedWrites,
     sites::{Site, Sites},
 };
 use crate::ir::{BlockId, Body, Function, FunctionId, Instruction, Module, Op, WARP_LANES};
@@ -69,6 +71,7 @@ pub struct Subject<'m> {
     pub flow: Flow,
     group: Group,
     block_shape: Option<[u32; 3]>,
+    shared_writes: SharedWrites,
 }
 
 /// The kernels that have sites, and the functions with sites that could not be inlined into them.
@@ -76,6 +79,7 @@ pub fn subjects(module: &Module, group: Group) -> impl Iterator<Item = Subject<'
     let relevant = functions_leading_to(module, |_| true);
     let collective = group.collective_functions(module);
     let block_shape = module.block_shape();
+    let shared_writes = SharedWrites::new(module);
     let kernels = (module.functions.iter()).filter(|(_, it)| it.kernel.is_some());
     let mut pending: Vec<_> = kernels.map(|(id, _)| id).collect();
     let mut seen = Functions::default();
@@ -96,6 +100,7 @@ pub fn subjects(module: &Module, group: Group) -> impl Iterator<Item = Subject<'
             sites,
             group,
             block_shape,
+            shared_writes: shared_writes.clone(),
         })
     })
 }
@@ -108,6 +113,7 @@ impl Subject<'_> {
             group,
             body,
             sites: &self.sites,
+            shared_writes: &self.shared_writes,
             flow,
             dependences,
             divergence: Divergence::new(body, flow, dependences, group, self.block_shape),
@@ -120,6 +126,7 @@ pub struct Analysis<'a> {
     group: Group,
     body: &'a Body,
     sites: &'a Sites,
+    shared_writes: &'a SharedWrites,
     flow: &'a Flow,
     dependences: &'a Dependences<'a>,
     divergence: Divergence,

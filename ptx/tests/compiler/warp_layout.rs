@@ -14,6 +14,7 @@ fn layout_on(target: &str, directive: &str, body: &str) -> ptx::Result<WarpLayou
     let text = format!(
         "{HEADER}
         .func meet() {{ bar.sync 0; }}
+        .func put(.reg .b64 to) {{ st.u32 [to], 1; }}
         .func descend(.reg .b32 depth) {{
             .reg .pred p; .reg .b32 less;
             bar.sync 0; setp.ne.u32 p, depth, 0; sub.u32 less, depth, 1;
@@ -88,6 +89,26 @@ fn barriers_that_a_warp_may_reach_alone_part_the_pair() {
             "shr.u32 x, t, 5; call descend, (x); bar.sync 0;",
             "setp.lt.u32 p, t, 32; @p bra G; bar.sync 0; ret; G: st.shared.u32 [near], t;",
         ],
+    );
+}
+
+#[test]
+fn any_write_to_shared_memory_before_an_exit_parts_the_pair() {
+    let leaving = |write| format!("setp.lt.u32 p, t, 32; @p bra G; bar.sync 0; ret; G: {write};");
+    for write in [
+        "cvta.shared.u64 far, near; st.u32 [far], t",
+        "st.u32 [near], t",
+        "cvta.shared.u64 far, near; red.add.u32 [far], 1",
+        "cvta.shared.u64 far, near; call put, (far)",
+        "wmma.store.d.sync.aligned.row.m8n8k32.shared.s32 [near], {t, t}, 8",
+        "cp.async.ca.shared.global [near], [far], 4, n",
+    ] {
+        check(Alone, &[&leaving(write)]);
+    }
+    // No generic address leads to shared memory here.
+    check(
+        Paired,
+        &[&leaving("st.u32 [far], t"), &leaving("call put, (far)")],
     );
 }
 
