@@ -74,6 +74,28 @@ pub fn pretend_to_write<'b>(builder: &'b Builder<'b>) {
     builder.run(|| call(builder, signature, String::new(), "~{memory}".into(), &[]));
 }
 
+/// Waits for RDNA 4's scalar loads. LLVM would take its own intrinsic for a write to any memory, and
+/// keep all later loads from the scalar cache.
+pub fn wait_for_scalar_loads<'b>(builder: &'b Builder<'b>) {
+    /// A `memory` that reads and writes only what the program cannot address.
+    const INACCESSIBLE: u64 = 0b11 << 2;
+    let signature = builder.context.void_type().fn_type(&[], false);
+    builder.run(|| {
+        let call = call(
+            builder,
+            signature,
+            "s_wait_kmcnt 0x0".into(),
+            String::new(),
+            &[],
+        )?;
+        call.add_attribute(
+            AttributeLoc::Function,
+            builder.attribute("memory", INACCESSIBLE),
+        );
+        Ok(())
+    });
+}
+
 /// A probe with those of its operands that matter.
 pub fn probe<'b>(builder: &'b Builder<'b>, probe: Probe, operands: [Option<Value<'b>>; 4]) {
     let mut values = Vec::new();

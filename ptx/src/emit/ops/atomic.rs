@@ -9,6 +9,7 @@ use inkwell::{
     types::BasicTypeEnum,
     values::{AsValueRef, BasicValueEnum, InstructionOpcode, InstructionValue},
 };
+use llvm_zluda::Family;
 
 use super::{Builder, Fault, Value, assembly, library, movement};
 use crate::ir::{Atomic, AtomicOp, Order, Scope, Space, Type};
@@ -56,6 +57,15 @@ pub fn fence(builder: &Builder, order: Order, among: Among) {
 pub fn shun_scalar_cache<'b>(builder: &'b Builder<'b>, order: Order) {
     if matches!(order, Order::Acquire | Order::AcqRel | Order::Sc) {
         assembly::pretend_to_write(builder);
+    }
+}
+
+/// Completes the scalar loads before a release. RDNA 4 counts them apart, and LLVM does not wait for
+/// that counter, so one could read what another wave writes afterwards.
+pub fn finish_scalar_loads<'b>(builder: &'b Builder<'b>, order: Order) {
+    let releases = matches!(order, Order::Release | Order::AcqRel | Order::Sc);
+    if releases && builder.target.family == Family::Rdna4 {
+        assembly::wait_for_scalar_loads(builder);
     }
 }
 

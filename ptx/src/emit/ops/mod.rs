@@ -28,7 +28,7 @@ use super::{
     library,
     value::Value,
 };
-use crate::ir::{Op, Order, Type, WarpOp};
+use crate::ir::{Op, Order, Strength, Type, WarpOp};
 
 pub type Values<'b> = SmallVec<[Value<'b>; 4]>;
 
@@ -52,16 +52,21 @@ pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Va
         Op::PointsInto(space) => movement::points_into(space, x[0]),
         Op::Load(access) => return Ok(memory::load(access, x[0])),
         Op::Store(access) => {
+            if let Strength::Atomic(order, _) = access.strength {
+                atomic::finish_scalar_loads(builder, order);
+            }
             memory::store(access, x[0], &x[1..]);
             return Ok(Values::new());
         }
         Op::Atomic(atomic) => {
+            atomic::finish_scalar_loads(builder, atomic.order);
             let old = atomic::update(atomic, x);
             atomic::shun_scalar_cache(builder, atomic.order);
             old
         }
         Op::Fence(order, scope) => {
             atomic::fence(builder, order, scope.into());
+            atomic::finish_scalar_loads(builder, order);
             atomic::shun_scalar_cache(builder, order);
             return Ok(Values::new());
         }
@@ -105,6 +110,9 @@ pub fn library_file(op: &Op) -> Option<&'static str> {
 /// A bare barrier waits for no store, so it stands between fences.
 fn barrier<'b>(builder: &'b Builder<'b>, among: atomic::Among, intrinsic: &'static str) {
     atomic::fence(builder, Order::Release, among);
+    if !matches!(among, atomic::Among::Warp) {
+        atomic::finish_scalar_loads(builder, Order::Release);
+    }
     builder.effect(intrinsic, &[]);
     atomic::fence(builder, Order::Acquire, among);
     if !builder.has_quiet_barriers {

@@ -2,10 +2,13 @@
 
 use std::ops::Deref;
 
+use llvm_zluda::Output;
+
 use super::{
     ANYWHERE, EARLIER_LOAD, EARLIER_SHARED_STORE, EARLIER_STORE, LATER_LOAD, OWN, check_on,
     holds_any,
 };
+use crate::support::{HEADER, generate_for};
 
 const SCOPES: [&str; 4] = ["cta", "cluster", "gpu", "sys"];
 
@@ -304,6 +307,41 @@ fn barriers_carry_their_fences() {
             code.releases_before(own, "cta");
             code.acquires_after(own, "cta");
         });
+    }
+}
+
+#[test]
+fn scalar_loads_are_complete_before_a_release() {
+    let cases = [
+        ("bar.sync 0", "s_barrier_signal"),
+        (
+            "fence.acq_rel.gpu; st.relaxed.gpu.global.u32 [far+256], x",
+            OWN,
+        ),
+        ("st.release.gpu.global.u32 [far+256], x", OWN),
+        ("red.release.gpu.global.add.u32 [far+256], x", OWN),
+    ];
+    for (release, own) in cases {
+        let text = format!(
+            "{HEADER} .entry k(.param .u64 a) {{
+                .reg .b32 x, y; .reg .b64 same, far;
+                mov.u32 x, %tid.x; ld.param.u64 same, [a]; mad.wide.u32 far, x, 4, same;
+                bar.sync 0; ld.global.u32 y, [same+0x444]; {release};
+                st.global.u32 [far], y;
+            }}"
+        );
+        let assembly = generate_for("gfx1201", &text, Output::Assembly);
+        let code = super::Code {
+            target: "gfx1201",
+            instruction: release,
+            lines: assembly.lines().collect(),
+        };
+        let load = code.find(0, "0x444|offset:1092");
+        code.expect(code.lines[load].contains("s_load_b32"), "a scalar load");
+        code.expect(
+            code.find(load, "s_wait_kmcnt 0x0") < code.find(load, own),
+            "the wait to come first",
+        );
     }
 }
 
