@@ -41,6 +41,7 @@ mod zluda {
     use super::*;
 
     #[test]
+    #[cfg_attr(all(windows, target_env = "gnu"), ignore = "that build has LLVM 21")]
     fn only_memory_that_is_not_the_devices_own_needs_loops() {
         on_two_devices(|[_, other]| {
             let peer = within(other, || allocate(8));

@@ -21,6 +21,8 @@ fn a_caller_needs_little_stack() {
     });
 }
 
+/// Windows runs destructors under its loader's lock, where no thread can start.
+#[cfg(target_os = "linux")]
 #[test]
 fn the_destructor_of_a_thread_local_can_do_work() {
     struct WorksWhenDropped;

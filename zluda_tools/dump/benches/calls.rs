@@ -27,9 +27,7 @@ fn main() -> Result {
     let tracer = driver.with_file_name(tracer);
     // The software GPU's launches would drown what is to be measured.
     #[cfg(target_os = "linux")]
-    let hip_folder = tempfile::tempdir().unwrap();
-    #[cfg(target_os = "linux")]
-    let idle_hip = zluda_tests::idle_hip::install(hip_folder.path());
+    let idle_hip = zluda_tests::stand_in::idle::build();
     let mut best = [[f64::MAX; CASES.len()]; 3];
     // By turns, so that all meet the same load.
     for _ in 0..RUNS {
@@ -47,7 +45,7 @@ fn main() -> Result {
                 .env("ZLUDA_DUMP_DRIVER", &driver)
                 .env("ZLUDA_DUMP_DIR", dump.unwrap_or("".as_ref()));
             #[cfg(target_os = "linux")]
-            child.envs(idle_hip.clone());
+            child.envs(idle_hip.variables());
             let output = child.output().unwrap();
             assert!(output.status.success(), "{output:?}");
             for (line, best) in iter::zip(str::from_utf8(&output.stdout).unwrap().lines(), best) {
