@@ -36,22 +36,28 @@ pub enum Error {
     Damaged(#[from] serde_json::Error),
 }
 
+/// It keeps no descriptor, which the program might close and get again for a file of its own.
 pub struct Writer {
-    file: File,
     path: PathBuf,
 }
 
 impl Writer {
     pub fn open(path: PathBuf) -> io::Result<Self> {
-        let file = File::options().append(true).open(&path)?;
-        Ok(Self { file, path })
+        let writer = Self { path };
+        writer.file()?;
+        Ok(writer)
+    }
+
+    fn file(&self) -> io::Result<File> {
+        File::options().append(true).open(&self.path)
     }
 
     /// A failure removes the journal, so that a part of it cannot pass for a clean run.
     pub fn add(&self, entry: &Entry) -> io::Result<()> {
         let mut line = serde_json::to_vec(entry)?;
         line.push(b'\n');
-        (&self.file).write_all(&line).inspect_err(|_| {
+        let written = self.file().and_then(|mut file| file.write_all(&line));
+        written.inspect_err(|_| {
             if self.path.is_file() {
                 let _ = fs::remove_file(&self.path);
             }

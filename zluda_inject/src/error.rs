@@ -1,8 +1,14 @@
 //! Why a program could not be started.
 
-use std::io;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+
+/// Tells the user. A closed stderr must change neither the status nor the other output.
+pub fn say(message: impl Display) {
+    let _ = writeln!(io::stderr(), "zluda_with: {message}");
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

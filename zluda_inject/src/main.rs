@@ -63,7 +63,7 @@ fn main() -> ExitCode {
     let supervised = options.sanitize.supervise();
     let outcome = supervised.unwrap_or_else(|| options.dump.prepare().and_then(run));
     outcome.unwrap_or_else(|error| {
-        eprintln!("zluda_with: {error}");
+        error::say(&error);
         error.exit_code()
     })
 }

@@ -10,7 +10,7 @@ use clap::builder::PossibleValuesParser;
 use zluda_findings::Kind;
 use zluda_findings::journal::{self, IGNORE_VARIABLE, PATH_VARIABLE};
 
-use crate::error::Error;
+use crate::error::{Error, say};
 use crate::platform;
 
 /// The status of a program that succeeded, and in which something was found.
@@ -57,7 +57,7 @@ impl Options {
         let journal = journal.map_err(Error::NoJournal)?.into_temp_path();
         let launcher = env::current_exe().map_err(Error::OwnPath)?;
 
-        eprintln!("zluda_with: --sanitize runs the program on the software GPU");
+        say("--sanitize runs the program on the software GPU");
         let mut command = Command::new(&launcher);
         command.arg("--supervised").args(env::args_os().skip(1));
         command.env("ZLUDA_DEVICE", "sim");
@@ -71,12 +71,14 @@ impl Options {
         let summary = journal::summarise(&journal).map_err(Error::LostJournal)?;
         drop(journal);
         match summary.processes {
-            0 => eprintln!("zluda_with: nothing was checked, as no process started our driver"),
-            _ => eprintln!("zluda_with: {summary}"),
+            0 => say("nothing was checked, as no process started our driver"),
+            _ => say(&summary),
         }
         if let Some((mut output, name)) = json {
             let written = serde_json::to_string(&summary).map_err(io::Error::from);
-            let written = written.and_then(|text| writeln!(output, "{text}"));
+            // The program may have left its last line open.
+            let start = if self.json == Some(None) { "\n" } else { "" };
+            let written = written.and_then(|text| writeln!(output, "{start}{text}"));
             written.map_err(|error| Error::JsonOutput(name, error))?;
         }
         Ok(match u8::try_from(status) {

@@ -8,6 +8,7 @@
 //! here may call HIP then, or drop the last reference to something that does.
 
 mod describe;
+mod exit;
 mod kernels;
 mod ledger;
 mod sanitizer;
@@ -19,11 +20,14 @@ use hip_sys::sim::Report;
 pub use kernels::Registration;
 pub use sanitizer::Sanitizer;
 
-use crate::hip;
+use crate::{hip, os};
 
 /// Takes over the reports of `device`, if it is the software GPU.
 pub fn start(device: hip::Device) {
     device.observe(observe);
+    if Sanitizer::get().is_some() {
+        os::at_exit(exit::finish_kernels);
+    }
 }
 
 extern "C" fn observe(report: &Report) {

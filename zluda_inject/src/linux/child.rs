@@ -12,7 +12,9 @@ use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 /// Gives the status as a shell would. A signal that asks us to end goes to the program instead.
 pub fn wait_for(mut command: Command) -> io::Result<i32> {
-    let mut signals = SignalsInfo::<WithRawSiginfo>::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    // A handler would keep the program from inheriting what `nohup` has set.
+    let ending = [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter();
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(ending.filter(|&it| !is_ignored(it)))?;
     let mut child = command.spawn()?;
     let (process, forwarding) = (Pid::from_child(&child), signals.handle());
     thread::spawn(move || {
@@ -25,4 +27,13 @@ pub fn wait_for(mut command: Command) -> io::Result<i32> {
     let status = child.wait()?;
     forwarding.close();
     Ok(status.code().unwrap_or(128 + status.signal().unwrap_or(0)))
+}
+
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: Zero is valid for the structure, and the call only reads the signal's action into it.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
 }

@@ -15,7 +15,7 @@ use windows_sys::Win32::Foundation::{
 use zluda_injector::{DRIVER, INJECTED, Installation, inject};
 
 use crate::dump::Dump;
-use crate::error::Error;
+use crate::error::{Error, say};
 use crate::keep_ptx;
 use process::Suspended;
 pub use process::wait_for;
@@ -55,7 +55,9 @@ pub fn run(
     let code = process.run().map_err(not_started)?.cast_signed();
     if let Some(reason) = loader_failure(code) {
         let program = program.display();
-        eprintln!("zluda_with: Windows could not load {program} with our DLLs: {reason}");
+        say(format_args!(
+            "Windows could not load {program} with our DLLs: {reason}"
+        ));
     }
     std::process::exit(code)
 }

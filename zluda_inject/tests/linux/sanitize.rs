@@ -68,7 +68,7 @@ fn a_clean_run_selects_the_software_gpu_says_so_and_succeeds() {
     assert_eq!(output.status.code(), Some(0));
     assert_eq!(
         text(&output.stdout),
-        "sim leak,race\n{\"version\":1,\"processes\":1,\"kernels\":0,\"findings\":[]}\n"
+        "sim leak,race\n\n{\"version\":1,\"processes\":1,\"kernels\":0,\"findings\":[]}\n"
     );
     assert_eq!(
         text(&output.stderr),
@@ -141,4 +141,22 @@ fn a_request_to_end_reaches_the_program_and_the_summary_follows() {
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(128 + 15));
     assert!(text(&output.stderr).contains("found nothing"));
+}
+
+#[test]
+fn nohup_and_a_full_stderr_change_nothing() {
+    let installation = Installation::new();
+    let mut nohup = Command::new("nohup");
+    nohup.arg(installation.path("bin/zluda_with"));
+    nohup.args([
+        "--sanitize",
+        "--json",
+        "sh",
+        "-c",
+        "kill -HUP $$; printf alive",
+    ]);
+    let full = fs::File::create("/dev/full").unwrap();
+    let output = nohup.stdin(Stdio::null()).stderr(full).output().unwrap();
+    assert_eq!(output.status.code(), Some(0));
+    assert!(text(&output.stdout).starts_with("alive\n{"), "{output:?}");
 }

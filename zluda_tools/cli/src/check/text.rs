@@ -11,11 +11,13 @@ use super::{
     report::{ModuleReport, Outcome, Status, Summary},
 };
 
+use crate::terminal::printable;
+
 /// A folder can have hundreds of files that use one library.
 const USERS_SHOWN: usize = 3;
 
 pub fn module(out: &mut impl Write, module: &ModuleReport) -> Result<()> {
-    writeln!(out, "{}", module.name)?;
+    writeln!(out, "{}", printable(&module.name))?;
     if module.outcome.status != Status::Ok {
         entry(out, "FAILED", "to load", &module.outcome)?;
     }
@@ -31,13 +33,13 @@ pub fn module(out: &mut impl Write, module: &ModuleReport) -> Result<()> {
 }
 
 fn entry(out: &mut impl Write, mark: &str, subject: &str, outcome: &Outcome) -> Result<()> {
-    writeln!(out, "  {mark:8}{subject}")?;
+    writeln!(out, "  {mark:8}{}", printable(subject))?;
     details(out, outcome.reason.as_deref().unwrap_or_default())
 }
 
 fn details(out: &mut impl Write, text: &str) -> Result<()> {
     text.lines()
-        .try_for_each(|line| writeln!(out, "          {line}"))
+        .try_for_each(|line| writeln!(out, "          {}", printable(line)))
 }
 
 pub fn needs(out: &mut impl Write, needs: &Needs) -> Result<()> {

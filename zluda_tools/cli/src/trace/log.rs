@@ -4,7 +4,7 @@ use std::{
     collections::BTreeMap,
     fmt,
     fs::File,
-    io::{BufRead, BufReader},
+    io::{self, BufRead, BufReader, Write},
     path::{Path, PathBuf},
 };
 
@@ -110,7 +110,13 @@ impl Log {
                     running.remove(&record.id);
                     visit(&record)?;
                 }
-                Err(_) => eprintln!("zluda: line {number} of {:?} is damaged", self.path),
+                Err(_) => {
+                    _ = writeln!(
+                        io::stderr(),
+                        "zluda: line {number} of {:?} is damaged",
+                        self.path
+                    )
+                }
             }
         }
         running.values().try_for_each(visit)

@@ -31,6 +31,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let logs = open_logs(&arguments.path)?;
     match &arguments.perfetto {
         Some(path) => {
+            let is_log = path.is_file() && Log::open(path).is_ok();
+            ensure!(!is_log, "{path:?} is a log; export to another file");
             let export = || perfetto::write(logs, BufWriter::new(File::create(path)?));
             export().with_context(|| format!("cannot export to {path:?}"))
         }
@@ -50,7 +52,7 @@ fn open_logs(path: &Path) -> Result<Vec<Log>> {
             // A process that met a full disk must not hide the others.
             match Log::open(&file) {
                 Ok(log) => logs.push(log),
-                Err(error) => eprintln!("zluda: {error:#}"),
+                Err(error) => _ = writeln!(std::io::stderr(), "zluda: {error:#}"),
             }
         }
     }

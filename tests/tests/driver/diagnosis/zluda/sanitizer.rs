@@ -66,6 +66,20 @@ fn finding_in(name: &str, fault: Option<CUresult>) -> Finding {
     finding
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_kernel_that_is_never_waited_for_is_checked() {
+    let (findings, stderr) = sanitized("leak", || {
+        let context = std::mem::ManuallyDrop::new(Context::new()?);
+        let (module, memory) = (context.load(PLANTED)?, allocate(5));
+        let kernel = module.function("bytes")?;
+        delay(null_mut());
+        kernel.launch(Shape::linear(1, 8), &[&memory])
+    });
+    let kinds = Vec::from_iter(findings.iter().map(|it| it.kind));
+    assert!(kinds.contains(&Kind::OutOfBounds), "{stderr}");
+}
+
 #[test]
 fn an_overrun_within_the_last_word_of_an_allocation() {
     let (findings, _) = sanitized("", || {
