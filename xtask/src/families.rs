@@ -38,11 +38,15 @@ pub fn run() -> Result<()> {
             .collect();
         ensure!(!tests.is_empty(), "the suite `{suite}` lists no tests");
         random.shuffle(&mut tests);
-        let mut tests = tests.into_iter().cycle();
+        let mut turns = tests.iter().cycle();
         for processor in SAMPLED {
             announce(format!("A sample of `{suite}` on {processor}"));
             let mut sample = cargo(&harness);
-            sample.arg("--exact").args(tests.by_ref().take(count));
+            // The harness of `ptx` takes only one name to run, but any number to skip.
+            let chosen = Vec::from_iter(turns.by_ref().take(count));
+            let others = tests.iter().filter(|test| !chosen.contains(test));
+            sample.arg("--exact");
+            sample.args(others.flat_map(|test| ["--skip", test]));
             sample.env("ZLUDA_SIM_DEVICES", processor).run()?;
         }
     }
