@@ -159,6 +159,8 @@ impl Error {
     }
 }
 
+pub const NULL_POINTER: Error = Error::InvalidValue("a pointer is null");
+
 /// Refuses an argument, with `CUDA_ERROR_INVALID_VALUE` and `complaint`, unless `valid`.
 pub fn require(valid: bool, complaint: &'static str) -> Result {
     if valid {

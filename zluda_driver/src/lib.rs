@@ -8,24 +8,20 @@
 //! - [`objects`] holds CUDA's semantics as Rust objects: contexts, streams, memory, modules.
 //! - [`hip`] owns HIP's objects. It alone calls HIP, once `zluda_discovery` has started that.
 //!
-//! Beside them, [`diagnosis`] explains what the software GPU finds wrong with a kernel.
+//! Beside them, [`diagnosis`] explains what the software GPU finds wrong with a kernel, and
+//! [`report`] has all else that the driver tells.
 //!
 //! The library is a guest in its process. It never exits, aborts or writes to stdout, installs no
 //! signal handler, and has no static destructors, so it still answers while exit handlers run.
 
 mod api;
-mod demangle;
 mod diagnosis;
 mod entry;
 mod error;
-mod error_log;
 mod ffi;
 mod hip;
-mod kept_code;
-mod launch_log;
-mod logging;
 mod objects;
 mod os;
-mod profiler;
-mod progress;
+mod out;
+mod report;
 mod settings;

@@ -3,7 +3,7 @@
 use std::ptr::without_provenance_mut;
 
 use super::prelude::*;
-use crate::error_log::{self, Excerpt};
+use crate::report::error_log::{self, Excerpt};
 
 const TRUNCATED: &str = "Earlier messages were left out\n";
 

@@ -2,7 +2,7 @@
 
 use super::context::{check_bank_config, check_cache_config};
 use super::prelude::*;
-use crate::objects::function::Function;
+use crate::objects::code::function::Function;
 
 pub fn cuFuncGetAttribute(
     _: &Driver,
@@ -10,7 +10,7 @@ pub fn cuFuncGetAttribute(
     attribute: CUfunction_attribute,
     function: Arc<Function>,
 ) -> Result {
-    value.finish(function.profile()?.attribute(attribute)?)
+    value.finish(function.properties()?.attribute(attribute)?)
 }
 
 pub fn cuFuncSetAttribute(
@@ -19,7 +19,7 @@ pub fn cuFuncSetAttribute(
     attribute: CUfunction_attribute,
     value: c_int,
 ) -> Result {
-    function.profile()?.set_attribute(attribute, value)
+    function.properties()?.set_attribute(attribute, value)
 }
 
 /// A hint without effect: the caches and shared memory have fixed sizes.

@@ -3,8 +3,8 @@
 use zluda_jit::{Checking, Image};
 
 use super::prelude::*;
-use crate::objects::program::Program;
-use crate::os;
+use crate::objects::code::program::Program;
+use crate::objects::code::read_file;
 
 /// # Safety
 ///
@@ -16,11 +16,6 @@ pub unsafe fn load_from_memory(image: *const c_void, checking: Checking) -> Resu
 }
 
 pub fn load_from_file(name: &CStr, checking: Checking) -> Result<Arc<Program>> {
-    let path = &os::path_from_c(name);
-    let bytes = std::fs::read(path).map_err(|source| Error::File {
-        path: path.to_owned(),
-        source,
-    })?;
-    let image = Image::from_bytes(&bytes);
-    Program::load(&image, Some(&path.to_string_lossy()), checking)
+    let (bytes, name) = read_file(name)?;
+    Program::load(&Image::from_bytes(&bytes), Some(&name), checking)
 }

@@ -1,16 +1,16 @@
 //! Kernel launches.
 
-use std::ptr::NonNull;
+use std::ptr::{NonNull, null_mut};
 
 use super::prelude::*;
 use crate::hip::Shape;
-use crate::objects::cooperative;
-use crate::objects::function::Function;
+use crate::objects::code::function::Function;
+use crate::objects::launch::cooperative;
 use crate::objects::launch::{Arguments, Launch};
 use crate::objects::stream::BorrowedStream;
 
 pub unsafe fn cuLaunchKernel(
-    _: &Driver,
+    driver: &Driver,
     function: CUfunction,
     grid_x: c_uint,
     grid_y: c_uint,
@@ -29,13 +29,12 @@ pub unsafe fn cuLaunchKernel(
         dynamic_shared_bytes,
         cooperative: false,
     };
-    let function = Function::resolve(function, || Ok(stream.context))?;
     // SAFETY: The program's arguments are those that its kernel takes.
-    unsafe { Launch::new(function, shape, arguments(parameters, extra)?) }?.submit(&stream)
+    unsafe { launch(driver, function, shape, &stream, parameters, extra) }
 }
 
 pub unsafe fn cuLaunchCooperativeKernel(
-    _: &Driver,
+    driver: &Driver,
     function: CUfunction,
     grid_x: c_uint,
     grid_y: c_uint,
@@ -54,20 +53,12 @@ pub unsafe fn cuLaunchCooperativeKernel(
         dynamic_shared_bytes,
         cooperative: true,
     };
-    let function = Function::resolve(function, || Ok(stream.context))?;
     // SAFETY: The program's arguments are those that its kernel takes.
-    unsafe {
-        Launch::new(
-            function,
-            shape,
-            arguments(parameters, std::ptr::null_mut())?,
-        )
-    }?
-    .submit(&stream)
+    unsafe { launch(driver, function, shape, &stream, parameters, null_mut()) }
 }
 
 pub unsafe fn cuLaunchKernelEx(
-    (_, default_stream): (&Driver, DefaultStream),
+    (driver, default_stream): (&Driver, DefaultStream),
     config: &CUlaunchConfig,
     function: CUfunction,
     parameters: *mut *mut c_void,
@@ -83,9 +74,24 @@ pub unsafe fn cuLaunchKernelEx(
         cooperative: attributes.iter().any(is_cooperative),
     };
     let stream = Stream::resolve(config.hStream, default_stream)?;
-    let function = Function::resolve(function, || Ok(stream.context))?;
     // SAFETY: The program's arguments are those that its kernel takes.
-    unsafe { Launch::new(function, shape, arguments(parameters, extra)?) }?.submit(&stream)
+    unsafe { launch(driver, function, shape, &stream, parameters, extra) }
+}
+
+/// # Safety
+///
+/// As for [`arguments`] and [`Launch::new`].
+unsafe fn launch(
+    driver: &Driver,
+    function: CUfunction,
+    shape: Shape,
+    stream: &Stream,
+    parameters: *mut *mut c_void,
+    extra: *mut *mut c_void,
+) -> Result {
+    let function = Function::resolve(function, || Ok(stream.context))?;
+    // SAFETY: The caller vouches for the arguments.
+    unsafe { Launch::new(&function, shape, arguments(parameters, extra)?) }?.submit(driver, stream)
 }
 
 fn is_cooperative(attribute: &CUlaunchAttribute) -> bool {

@@ -6,7 +6,7 @@ use super::image::{load_from_file, load_from_memory};
 use super::module::describe_variable;
 use super::prelude::*;
 use crate::ffi::JitOptions;
-use crate::objects::library::{Kernel, Library};
+use crate::objects::code::library::{Kernel, Library};
 
 pub unsafe fn cuLibraryLoadData(
     _: &Driver,
@@ -152,8 +152,8 @@ pub fn cuKernelGetAttribute(
     kernel: Arc<Kernel>,
     device: &'static Device,
 ) -> Result {
-    let profile = kernel.library.program.profile(kernel.index, device)?;
-    value.finish(profile.attribute(attribute)?)
+    let properties = kernel.library.program.properties(kernel.index, device)?;
+    value.finish(properties.attribute(attribute)?)
 }
 
 pub fn cuKernelSetAttribute(
@@ -163,8 +163,8 @@ pub fn cuKernelSetAttribute(
     kernel: Arc<Kernel>,
     device: &'static Device,
 ) -> Result {
-    let profile = kernel.library.program.profile(kernel.index, device)?;
-    profile.set_attribute(attribute, value)
+    let properties = kernel.library.program.properties(kernel.index, device)?;
+    properties.set_attribute(attribute, value)
 }
 
 /// A hint without effect: the caches and shared memory have fixed sizes.

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::ffi::JitOptions;
-use crate::objects::link::Link;
+use crate::objects::code::link::Link;
 
 pub use cuLinkAddData_v2 as cuLinkAddData;
 pub use cuLinkAddFile_v2 as cuLinkAddFile;

@@ -81,10 +81,11 @@ mod prelude {
     pub use cuda_sys::*;
 
     pub use crate::error::{Error, Result, require, require_flags};
-    pub(crate) use crate::ffi::{self, Anytime, Bound, OrCurrent, Out};
+    pub(crate) use crate::ffi::{self, Anytime, Bound, OrCurrent};
     pub use crate::objects::context::Context;
     pub use crate::objects::device::Device;
     pub use crate::objects::driver::Driver;
     pub use crate::objects::handle::Handle;
     pub use crate::objects::stream::{Operation, Stream};
+    pub use crate::out::Out;
 }

@@ -5,8 +5,8 @@ use zluda_jit::Checking;
 use super::image::{load_from_file, load_from_memory};
 use super::prelude::*;
 use crate::ffi::JitOptions;
-use crate::objects::module::{Module, Origin};
-use crate::objects::variable::Variable;
+use crate::objects::code::module::{Module, Origin};
+use crate::objects::code::variable::Variable;
 
 pub fn cuModuleLoad(context: Arc<Context>, module: Out<CUmodule>, path: &CStr) -> Result {
     let loaded = Module::new(

@@ -1,7 +1,7 @@
 //! Occupancy. Its one flag is about a cache mode that the device does not have.
 
 use super::prelude::*;
-use crate::objects::function::Function;
+use crate::objects::code::function::Function;
 
 fn unsigned(value: c_int) -> Result<u32> {
     u32::try_from(value).map_err(|_| Error::InvalidValue("a size is negative"))
@@ -14,8 +14,8 @@ pub fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
     threads: c_int,
     shared_bytes: usize,
 ) -> Result {
-    let profile = function.profile()?;
-    blocks.finish(profile.resident_blocks(unsigned(threads)?, shared_bytes)? as c_int)
+    let properties = function.properties()?;
+    blocks.finish(properties.resident_blocks(unsigned(threads)?, shared_bytes)? as c_int)
 }
 
 pub fn cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
@@ -43,7 +43,7 @@ pub unsafe fn cuOccupancyMaxPotentialBlockSize(
         0 => u32::MAX,
         limit => limit,
     };
-    let (blocks, threads) = function.profile()?.best_block_size(limit, |threads| {
+    let (blocks, threads) = function.properties()?.best_block_size(limit, |threads| {
         // SAFETY: The program's function takes any block size.
         shared_bytes_for.map_or(shared_bytes, |size| unsafe { size(threads as c_int) })
     })?;
@@ -75,6 +75,6 @@ pub fn cuOccupancyAvailableDynamicSMemPerBlock(
     blocks: c_int,
     threads: c_int,
 ) -> Result {
-    let profile = function.profile()?;
-    shared_bytes.finish(profile.dynamic_shared_bytes_for(unsigned(blocks)?, unsigned(threads)?)?)
+    let properties = function.properties()?;
+    shared_bytes.finish(properties.dynamic_shared_bytes_for(unsigned(blocks)?, unsigned(threads)?)?)
 }

@@ -2,8 +2,8 @@
 
 use super::prelude::*;
 use crate::hip::Shape;
+use crate::objects::code::function::Function;
 use crate::objects::device::MAX_THREADS_PER_BLOCK;
-use crate::objects::function::Function;
 use crate::objects::launch::{Arguments, Launch};
 use crate::objects::texture::Reference;
 
@@ -28,7 +28,7 @@ pub fn cuFuncSetBlockShape(
 
 pub fn cuFuncSetSharedSize(_: &Driver, function: Arc<Function>, bytes: c_uint) -> Result {
     require(
-        bytes <= function.profile()?.max_dynamic_shared_bytes(),
+        bytes <= function.properties()?.max_dynamic_shared_bytes(),
         "that is too much shared memory",
     )?;
     function.staged.lock().dynamic_shared_bytes = bytes;
@@ -106,7 +106,7 @@ pub fn cuLaunchGrid(
         size: staged.argument_bytes,
     };
     // SAFETY: The buffer has the size that it claims.
-    unsafe { Launch::new(function.handle.borrow()?, shape, arguments) }?.submit(&stream)
+    unsafe { Launch::new(&function, shape, arguments) }?.submit(Driver::get()?, &stream)
 }
 
 pub fn cuLaunchGridAsync(

@@ -1,9 +1,9 @@
 //! Texture and surface references, which came before objects.
 
 use super::prelude::*;
+use crate::objects::code::module::Module;
 use crate::objects::device::ALIGNMENT;
 use crate::objects::handle::Object;
-use crate::objects::module::Module;
 use crate::objects::texture::{Array, Element, Mipmap, Reference, Resource, Settings, Usage};
 
 const UNBOUND: Error = Error::InvalidValue("the reference is not bound to that kind of memory");

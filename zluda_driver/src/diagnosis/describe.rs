@@ -6,8 +6,8 @@ use hip_sys::sim::{self, Actor, Deed, Object, ObjectKind, Place, Problem, Report
 use zluda_findings::{Action, Event, Extent, Finding, Frame, Kind, Ptx, Space};
 
 use super::kernels::Kernel;
-use crate::demangle::demangled;
 use crate::objects::memory::Allocation;
+use crate::report::demangle::demangled;
 
 pub fn kind(problem: Problem) -> Kind {
     match problem {

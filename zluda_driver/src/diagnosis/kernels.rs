@@ -10,8 +10,8 @@ use zluda_jit::{PtxLine, Variant};
 
 use super::Sanitizer;
 use crate::hip;
+use crate::objects::code::program::Program;
 use crate::objects::device::Device;
-use crate::objects::program::Program;
 
 static KERNELS: RwLock<FxHashMap<usize, Kernel>> =
     RwLock::new(FxHashMap::with_hasher(FxBuildHasher));

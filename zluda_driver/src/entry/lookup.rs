@@ -6,8 +6,9 @@ use cuda_sys::*;
 
 use super::{ENTRY_POINTS, EntryPoint};
 use crate::error::{Error, Result, require};
-use crate::ffi::{Anytime, Out};
+use crate::ffi::Anytime;
 use crate::objects::driver;
+use crate::out::Out;
 
 pub fn cuGetProcAddress(
     _: Anytime,

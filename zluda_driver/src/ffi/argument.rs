@@ -1,28 +1,26 @@
 //! The checked forms of a C function's arguments.
 
 use std::ffi::{CStr, c_char};
-use std::ptr::NonNull;
 use std::sync::Arc;
 
 use cuda_sys::*;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, NULL_POINTER, Result};
+use crate::objects::code::function::Function;
+use crate::objects::code::library::{Kernel, Library};
+use crate::objects::code::link::Link;
+use crate::objects::code::module::Module;
 use crate::objects::context::Context;
 use crate::objects::device::Device;
 use crate::objects::driver::Driver;
 use crate::objects::event::Event;
-use crate::objects::function::Function;
 use crate::objects::graph::{Executable, Graph, Node, UserObject};
 use crate::objects::handle::{Handle, Object};
-use crate::objects::library::{Kernel, Library};
-use crate::objects::link::Link;
 use crate::objects::memory::Pool;
 use crate::objects::memory::physical::Physical;
-use crate::objects::module::Module;
 use crate::objects::stream::{BorrowedStream, Stream};
 use crate::objects::texture::{Array, Mipmap, Reference};
-
-const NULL_POINTER: Error = Error::InvalidValue("a pointer is null");
+use crate::out::Out;
 
 pub trait Argument<Raw>: Sized {
     /// # Safety
@@ -38,54 +36,6 @@ impl<T> Argument<T> for T {
     }
 }
 
-/// A place for a result. As an `Option`, it may be null.
-pub struct Out<T>(NonNull<T>);
-
-impl<T> Out<T> {
-    /// # Safety
-    ///
-    /// `place` must be null or writable for as long as the result lives.
-    pub unsafe fn new(place: *mut T) -> Result<Self> {
-        NonNull::new(place).map(Self).ok_or(NULL_POINTER)
-    }
-
-    pub fn set(&self, value: T) {
-        // SAFETY: The place is writable. It may be uninitialised, so nothing is dropped.
-        unsafe { self.0.write_unaligned(value) }
-    }
-
-    /// Stores the call's last result.
-    pub fn finish(self, value: T) -> Result {
-        self.set(value);
-        Ok(())
-    }
-
-    /// # Safety
-    ///
-    /// The place must be an array with room for all the `values`.
-    pub unsafe fn set_all(&self, values: impl IntoIterator<Item = T>) {
-        for (index, value) in values.into_iter().enumerate() {
-            // SAFETY: The caller vouches for the room.
-            unsafe { self.0.add(index).write_unaligned(value) }
-        }
-    }
-}
-
-impl Out<c_char> {
-    /// Stores as much of `text` as fits, with a NUL, and gives the length without it.
-    ///
-    /// # Safety
-    ///
-    /// The place must have room for `capacity` bytes.
-    pub unsafe fn set_text(&self, text: &str, capacity: usize) -> usize {
-        let length = text.floor_char_boundary(capacity.saturating_sub(1));
-        let bytes = text[..length].bytes().chain([0]).take(capacity);
-        // SAFETY: These are at most `capacity` bytes.
-        unsafe { self.set_all(bytes.map(|byte| byte as c_char)) };
-        length
-    }
-}
-
 impl<T> Argument<*mut T> for Out<T> {
     unsafe fn check(raw: *mut T, _: DefaultStream) -> Result<Self> {
         // SAFETY: The pointer is null or valid.
@@ -95,7 +45,8 @@ impl<T> Argument<*mut T> for Out<T> {
 
 impl<T> Argument<*mut T> for Option<Out<T>> {
     unsafe fn check(raw: *mut T, _: DefaultStream) -> Result<Self> {
-        Ok(NonNull::new(raw).map(Out))
+        // SAFETY: The pointer is null or valid.
+        Ok(unsafe { Out::new(raw) }.ok())
     }
 }
 

@@ -1,14 +1,14 @@
-//! The JIT's options, and the logs and time that come back through them.
+//! The JIT's options.
 
-use std::ffi::{c_char, c_uint, c_void};
+use std::ffi::{c_uint, c_void};
 use std::ptr::NonNull;
-use std::time::{Duration, Instant};
 
 use cuda_sys::*;
 use zluda_jit::Checking;
 
-use super::{Out, slice};
+use super::slice;
 use crate::error::{Error, Result, require};
+use crate::report::jit::{JitReport, Log, Place};
 
 /// A call's JIT options. Those that tune NVIDIA's compiler change no result, and have no effect.
 pub struct JitOptions<'a> {
@@ -61,22 +61,17 @@ impl JitOptions<'_> {
 
     /// Starts with empty logs.
     pub fn report(&self) -> JitReport {
-        let log = |buffer, size| Log {
-            buffer: self.get(buffer).unwrap_or_default().cast(),
-            capacity: self.number(size) as usize,
-            length: 0,
-            filled: self.place(size),
+        let log = |buffer, size| {
+            let buffer = self.get(buffer).unwrap_or_default().cast();
+            // SAFETY: Whoever made the options vouched for the logs.
+            unsafe { Log::empty(buffer, self.number(size) as usize, self.place(size)) }
         };
-        let mut report = JitReport {
-            errors: log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES),
-            info: log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES),
-            verbose: self.number(CU_JIT_LOG_VERBOSE) != 0,
-            spent: Duration::ZERO,
-            wall_time: self.place(CU_JIT_WALL_TIME),
-        };
-        report.errors.append("");
-        report.info.append("");
-        report
+        JitReport::new(
+            log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES),
+            log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES),
+            self.number(CU_JIT_LOG_VERBOSE) != 0,
+            self.place(CU_JIT_WALL_TIME),
+        )
     }
 
     fn place(&self, key: CUjit_option) -> Option<Place> {
@@ -91,77 +86,5 @@ impl JitOptions<'_> {
 
     fn number(&self, key: CUjit_option) -> c_uint {
         self.get(key).map_or(0, |value| value.addr() as c_uint)
-    }
-}
-
-/// The results that a program asked for. They accumulate over the steps of a link.
-pub struct JitReport {
-    errors: Log,
-    info: Log,
-    verbose: bool,
-    spent: Duration,
-    wall_time: Option<Place>,
-}
-
-// SAFETY: The pointers are to the program's memory, which belongs to no thread.
-unsafe impl Send for JitReport {}
-
-impl JitReport {
-    /// Runs `step`, and adds its time and any failure.
-    pub fn step<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let start = Instant::now();
-        let result = step(self);
-        if let Err(error) = &result {
-            self.errors.append(&error.to_string());
-        }
-        self.spent += start.elapsed();
-        let milliseconds = self.spent.as_secs_f32() * 1000.0;
-        if let Some(place) = self.wall_time {
-            place.set(milliseconds.to_bits() as usize);
-        }
-        result
-    }
-
-    /// Adds a line to the info log, if the program asked for verbose ones.
-    pub fn detail(&mut self, line: &str) {
-        if self.verbose {
-            self.info.append(line);
-        }
-    }
-}
-
-struct Log {
-    buffer: *mut c_char,
-    capacity: usize,
-    /// Without the NUL.
-    length: usize,
-    filled: Option<Place>,
-}
-
-impl Log {
-    fn append(&mut self, message: &str) {
-        if self.buffer.is_null() {
-            return;
-        }
-        let separator = if self.length > 0 { "\n" } else { "" };
-        let (text, room) = ([separator, message].concat(), self.capacity - self.length);
-        // SAFETY: The buffer has this capacity, and `length` never goes beyond it.
-        unsafe {
-            if let Ok(rest) = Out::new(self.buffer.add(self.length)) {
-                self.length += rest.set_text(&text, room);
-            }
-        }
-        self.filled.inspect(|place| place.set(self.length));
-    }
-}
-
-/// An element of the program's array of values.
-#[derive(Clone, Copy)]
-struct Place(NonNull<*mut c_void>);
-
-impl Place {
-    fn set(self, number: usize) {
-        // SAFETY: Only results are set, and those outlive the report.
-        unsafe { self.0.write(std::ptr::without_provenance_mut(number)) }
     }
 }

@@ -14,12 +14,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cuda_sys::{CUDA_ERROR_NOT_READY, CUDA_SUCCESS, CUresult};
 
-pub use argument::{Argument, AsGiven, OrCurrent, Out, slice};
-pub use jit_options::{JitOptions, JitReport};
+pub use argument::{Argument, AsGiven, OrCurrent, slice};
+pub use jit_options::JitOptions;
 pub use precondition::{Anytime, Bound, Precondition};
 
 use crate::error::{Error, Result};
-use crate::{error_log, logging};
+use crate::report::{error_log, logging};
 
 /// The body of a C function named `$name`, which checks its arguments and calls `$function`.
 macro_rules! forward {

@@ -1,7 +1,7 @@
 //! Takes over the GPUs that `zluda_discovery` finds.
 
-use llvm_zluda::Target;
 use zluda_discovery::{DeviceChoice, DiscoveryError, Properties, visible};
+use zluda_target::Target;
 
 use super::Device;
 use super::runtime::Runtime;

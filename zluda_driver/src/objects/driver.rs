@@ -10,10 +10,10 @@ use super::thread;
 use crate::diagnosis::{self, Sanitizer};
 use crate::error::{Error, Result};
 use crate::hip::{self, DiscoveryError};
-use crate::kept_code::KeptCode;
-use crate::launch_log::LaunchLog;
 use crate::os;
-use crate::profiler::Profiler;
+use crate::report::kept_code::KeptCode;
+use crate::report::launch_log::LaunchLog;
+use crate::report::profiler::Profiler;
 use crate::settings::{DeviceChoice, Settings};
 
 static DRIVER: OnceLock<Result<Driver, DiscoveryError>> = OnceLock::new();

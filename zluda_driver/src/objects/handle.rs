@@ -148,7 +148,10 @@ impl<T: Object> Handle<T> {
 
     fn slot(self) -> Result<&'static Slot<T>> {
         let slot = T::registry().slots.get(self.index());
-        slot.filter(|_| self.has_kind()).ok_or(T::INVALID)
+        match slot {
+            Some(slot) if self.has_kind() => Ok(slot),
+            _ => Err(T::INVALID),
+        }
     }
 
     fn index(self) -> usize {

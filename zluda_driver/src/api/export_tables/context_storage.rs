@@ -2,7 +2,7 @@
 
 use super::Word;
 use crate::api::prelude::*;
-use crate::objects::context_storage::Destructor;
+use crate::objects::context::storage::Destructor;
 
 /// This table does not start with its size.
 pub(super) static TABLE: [Word; 4] = [

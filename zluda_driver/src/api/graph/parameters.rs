@@ -5,8 +5,8 @@ use std::ptr::{null, null_mut};
 use crate::api::prelude::*;
 use crate::api::{copy, fill, launch, signal};
 use crate::hip::{Pattern, Shape};
+use crate::objects::code::function::Function;
 use crate::objects::event::Event;
-use crate::objects::function::Function;
 use crate::objects::graph::{Action, Request, SavedLaunch, Task};
 use crate::objects::launch::Launch;
 use crate::objects::memory::Location;
@@ -103,7 +103,7 @@ unsafe fn kernel(kernel: &CUDA_KERNEL_NODE_PARAMS_v3) -> Result<Task> {
     // SAFETY: The program's arguments are those that its kernel takes.
     let launch = unsafe {
         let arguments = launch::arguments(kernel.kernelParams, kernel.extra)?;
-        Launch::new(function, shape, arguments)
+        Launch::new(&function, shape, arguments)
     }?;
     Ok(Task::kernel(SavedLaunch::new(&launch)?))
 }

@@ -27,7 +27,7 @@ use crate::diagnosis::Sanitizer;
 use crate::error::{Error, Result};
 use crate::hip::{self, Memory};
 use crate::os;
-use crate::profiler::Profiler;
+use crate::report::profiler::Profiler;
 
 /// Room for the messages of about a thousand threads.
 const ASSERTION_BYTES: usize = 256 << 10;
@@ -58,6 +58,15 @@ impl DeviceRuntime {
     /// The address to link kernels against.
     pub fn block_address(&self, context: &Context) -> Result<u64> {
         Ok(self.shared(context)?.block.memory.address())
+    }
+
+    pub(super) fn before_launch(&self, services: Option<Services>, context: &Context) -> Result {
+        // Waiting lets the rest of the kernel's assertions be heard.
+        if self.recorded_fault().is_some() {
+            return context.synchronize();
+        }
+        self.flush();
+        services.map_or(Ok(()), |services| self.provide(services, context))
     }
 
     /// Sets up what a kernel uses, before it is launched.
@@ -185,16 +194,6 @@ impl DeviceBlock {
 impl Context {
     pub fn runtime(&self) -> Guard<Arc<DeviceRuntime>> {
         self.runtime.load()
-    }
-
-    pub(super) fn before_launch(&self, services: Option<Services>) -> Result {
-        let runtime = self.runtime();
-        // Waiting lets the rest of the kernel's assertions be heard.
-        if runtime.recorded_fault().is_some() {
-            return self.synchronize();
-        }
-        runtime.flush();
-        services.map_or(Ok(()), |services| runtime.provide(services, self))
     }
 
     /// Ends a wait for the device. A recorded fault goes before HIP's, which may follow from it.

@@ -76,7 +76,7 @@ fn summary(action: &Action) -> Result<(String, Option<(CUgraphDebugDot_flags, St
         Action::Child(child) => return Ok((format!("GRAPH\\ngraph_{}", child.get()?.id), None)),
         Action::Kernel(launch) => {
             let (function, shape) = (launch.function.get()?, launch.shape);
-            let name = &function.profile()?.declaration.name;
+            let name = &function.properties()?.declaration.name;
             let detail = format!(
                 "grid {:?}, block {:?}, {} shared bytes",
                 shape.grid, shape.block, shape.dynamic_shared_bytes

@@ -8,11 +8,12 @@ use cuda_sys::*;
 
 use crate::error::Result;
 use crate::hip::{self, Shape};
+use crate::objects::code::function::Function;
 use crate::objects::context::Context;
-use crate::objects::cooperative::check_residency;
-use crate::objects::function::Function;
 use crate::objects::handle::Handle;
 use crate::objects::launch::Launch;
+use crate::objects::launch::cooperative::check_residency;
+use crate::objects::stream::{Operation, Stream};
 
 pub struct SavedLaunch {
     /// Only a handle, so that a graph keeps no module loaded.
@@ -28,8 +29,7 @@ pub struct SavedLaunch {
 
 impl SavedLaunch {
     pub fn new(launch: &Launch) -> Result<Self> {
-        let profile = launch.function.profile()?;
-        let parameters = &profile.declaration.params;
+        let parameters = &launch.properties.declaration.params;
         let size = parameters
             .last()
             .map_or(0, |last| last.offset as usize + last.size as usize);
@@ -39,15 +39,10 @@ impl SavedLaunch {
             .iter()
             .map(|parameter| Cell::new(start.wrapping_byte_add(parameter.offset as usize)));
         let pointers: Vec<_> = places.collect();
-        match launch.arguments {
-            hip::Arguments::Separate(sources) => {
-                for ((to, from), parameter) in pointers.iter().zip(sources).zip(parameters.iter()) {
-                    // SAFETY: A launch's arguments are as large as the parameters, which the buffer holds.
-                    unsafe { to.get().copy_from(*from, parameter.size as usize) };
-                }
-            }
-            // SAFETY: As above.
-            hip::Arguments::Packed { start: from, .. } => unsafe { start.copy_from(from, size) },
+        for (index, (to, parameter)) in pointers.iter().zip(parameters).enumerate() {
+            let (from, bytes) = (launch.argument(index), parameter.size as usize);
+            // SAFETY: A launch's arguments are as large as the parameters, which the buffer holds.
+            unsafe { to.get().copy_from(from, bytes) };
         }
         Ok(Self {
             function: launch.function.handle,
@@ -61,25 +56,24 @@ impl SavedLaunch {
 
     /// The shape is not checked again, because the function's limits may have been lowered since.
     /// Only whether it is `cooperative` belongs to the node, and outlasts a change of parameters.
-    pub(super) fn restore(&self, cooperative: bool) -> Result<Launch<'_>> {
-        let (function, shape) = (
-            self.function.borrow()?,
-            Shape {
+    pub(super) fn run(&self, stream: &Stream, cooperative: bool) -> Result {
+        let function = self.function.borrow()?;
+        let launch = Launch {
+            function: &function,
+            properties: function.properties()?,
+            shape: Shape {
                 cooperative,
                 ..self.shape
             },
-        );
-        if cooperative {
-            check_residency(&function.profile()?, shape)?;
-        }
-        Ok(Launch {
-            function,
-            shape,
             arguments: hip::Arguments::Packed {
                 start: self.buffer.as_ptr().cast_mut().cast(),
                 size: self.size,
             },
-        })
+        };
+        if cooperative {
+            check_residency(&launch.properties, launch.shape)?;
+        }
+        stream.run(&Operation::Launch(&launch))
     }
 
     pub fn describe(&self) -> CUDA_KERNEL_NODE_PARAMS_v3 {

@@ -196,7 +196,7 @@ impl Task {
         match &self.action {
             // The nodes of a child or a body are steps of their own.
             Action::Empty | Action::Child(_) | Action::Conditional(_) => Ok(()),
-            Action::Kernel(launch) => stream.run(&Operation::Launch(launch.restore(cooperative)?)),
+            Action::Kernel(launch) => launch.run(stream, cooperative),
             Action::Copy(copy) => copy.1.as_ref().map_or(Ok(()), |copy| copy.replay(stream)),
             Action::Fill(fill) => fill.1.as_ref().map_or(Ok(()), |fill| fill.replay(stream)),
             // SAFETY: The program asked for this call, on any thread.

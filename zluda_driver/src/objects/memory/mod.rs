@@ -7,6 +7,7 @@ pub mod ipc;
 mod locality;
 mod location;
 pub mod physical;
+mod pointer;
 pub mod pool;
 mod scratch;
 pub mod virtual_memory;
@@ -23,6 +24,7 @@ pub(super) use graph::Fate;
 pub use graph::GraphBlock;
 pub(super) use locality::is_in_memory_of;
 pub use location::Location;
+pub use pointer::Pointer;
 pub use pool::Pool;
 pub(super) use scratch::Scratch;
 
@@ -91,12 +93,6 @@ pub enum Source {
     Mapping(virtual_memory::Mapping),
     Graph(Weak<GraphBlock>),
     OtherProcess,
-}
-
-/// An address, as an offset into its allocation.
-pub struct Pointer {
-    pub allocation: Arc<Allocation>,
-    pub offset: u64,
 }
 
 /// Who an allocation is for.
@@ -296,32 +292,4 @@ fn obtain_memory(
     // HIP rounds a size up without checking for overflow.
     isize::try_from(size).map_err(|_| Error::OutOfMemory)?;
     pool::reclaiming(|| obtain(device.hip, size))
-}
-
-impl Pointer {
-    pub fn find(address: u64) -> Option<Self> {
-        let space = ADDRESS_SPACE.read();
-        let (allocation, offset) = space.find(address)?;
-        Some(Self {
-            allocation: allocation.clone(),
-            offset,
-        })
-    }
-
-    pub fn get(address: u64) -> Result<Self> {
-        Self::find(address).ok_or(Error::InvalidValue("the address is in no allocation"))
-    }
-
-    pub fn address(&self) -> u64 {
-        self.allocation.address() + self.offset
-    }
-
-    pub fn device_address(&self) -> u64 {
-        self.allocation.device_address() + self.offset
-    }
-
-    pub fn require_room(&self, bytes: usize) -> Result {
-        let room = self.allocation.size as u64 - self.offset;
-        require(bytes as u64 <= room, "the range runs past its allocation")
-    }
 }

@@ -20,7 +20,7 @@ use crate::objects::transfer::{Memcpy, Memset};
 
 /// It borrows from the call that makes it, so that a launch allocates nothing.
 pub enum Operation<'a> {
-    Launch(Launch<'a>),
+    Launch(&'a Launch<'a>),
     Copy(Memcpy),
     Fill(Memset),
     /// Runs on one of HIP's threads, and must not panic. It is given the code of a fault that a
@@ -68,16 +68,17 @@ impl Stream {
     /// For a stream that is known not to be capturing.
     pub(in crate::objects) fn run(&self, operation: &Operation) -> Result {
         let context = self.context.borrow()?;
+        let runtime = context.runtime();
         // HIP knows nothing of the faults that kernels record themselves.
-        context.runtime().check()?;
+        runtime.check()?;
         match operation {
-            Operation::Launch(launch) => launch.run_for_program(self, &context),
+            Operation::Launch(launch) => launch.run_for_program(self, &context, &runtime),
             Operation::Copy(copy) => copy.run(self),
             Operation::Fill(fill) => fill.run(self),
             Operation::HostFunction(function) => {
                 let function = function.clone();
                 // Weak, because HIP's thread must not be the one to free its memory.
-                let runtime = Arc::downgrade(&context.runtime());
+                let runtime = Arc::downgrade(&runtime);
                 Ok(self.hip.run_on_host(move || {
                     let fault = runtime
                         .upgrade()

@@ -12,10 +12,10 @@ use parking_lot::Mutex;
 use super::Stream;
 use crate::error::{Error, Result, require, require_flags};
 use crate::hip::Shape;
+use crate::objects::code::library::Library;
+use crate::objects::code::program::Program;
 use crate::objects::launch::{Arguments, Launch};
-use crate::objects::library::Library;
 use crate::objects::memory::{MemoryKind, Pointer};
-use crate::objects::program::Program;
 
 #[derive(Clone, Copy)]
 pub enum Word {
@@ -122,7 +122,9 @@ impl Signal {
             size: size_of::<Parameters>(),
         };
         // SAFETY: The arguments have that size, and outlive the launch.
-        unsafe { Launch::new(function, shape, arguments) }?.run(stream, &*stream.context.borrow()?)
+        let launch = unsafe { Launch::new(&function, shape, arguments) }?;
+        let context = stream.context.borrow()?;
+        launch.run(stream, &context, &context.runtime())
     }
 }
 

@@ -1,26 +1,27 @@
 //! The part of a module that no context owns: its PTX, its compiled kernels, its managed variables.
 
 use std::ffi::{CStr, CString};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::thread;
 
+use once_cell::sync::OnceCell;
 use rustc_hash::FxHashMap;
 use zluda_jit::{Checking, CompiledKernel, Image, LoadOptions, Variant};
 
-use super::device::Device;
-use super::driver::Driver;
-use super::profile::{Preferences, Profile};
-use super::texture::Usage;
+use super::properties::{Preferences, Properties};
 use super::variable::{self, Variable};
 use crate::diagnosis::Sanitizer;
 use crate::error::{Error, Result};
-use crate::progress;
+use crate::objects::device::Device;
+use crate::objects::driver::Driver;
+use crate::objects::texture::Usage;
+use crate::report::progress;
 
 pub struct Program {
     pub jit: zluda_jit::Module,
     /// Indexed as `jit.variables()`, with None for those that each context has its own of.
-    pub(super) managed: Vec<Option<Arc<Variable>>>,
+    pub(in crate::objects) managed: Vec<Option<Arc<Variable>>>,
     kernels: Vec<KernelEntry>,
     kernel_indices: FxHashMap<CString, usize>,
 }
@@ -33,7 +34,7 @@ struct KernelEntry {
 
 #[derive(Default)]
 struct KernelOnDevice {
-    variants: [OnceLock<Arc<CompiledKernel>>; Variant::COUNT],
+    variants: [OnceCell<Arc<CompiledKernel>>; Variant::COUNT],
     preferences: Preferences,
 }
 
@@ -79,7 +80,11 @@ impl Program {
     }
 
     /// Finds a reference of some usage, or else an ordinary variable.
-    pub(super) fn find_variable(&self, name: &CStr, reference: Option<Usage>) -> Result<usize> {
+    pub(in crate::objects) fn find_variable(
+        &self,
+        name: &CStr,
+        reference: Option<Usage>,
+    ) -> Result<usize> {
         let mut variables = self.jit.variables().iter();
         let index = variables.position(|variable| {
             variable.name.as_bytes() == name.to_bytes() && variable.reference == reference
@@ -101,7 +106,7 @@ impl Program {
     }
 
     /// Compiles all kernels on all cores. One that fails does so again when it is used.
-    pub(super) fn compile_all(&self, device: &'static Device) {
+    pub(in crate::objects) fn compile_all(&self, device: &'static Device) {
         let (next, jit, target) = (AtomicUsize::new(0), &self.jit, device.target);
         let count = self.kernel_count();
         let work = || {
@@ -124,26 +129,23 @@ impl Program {
     }
 
     /// A kernel's code for a device, which is compiled now if it has not been.
-    pub(super) fn compiled(
+    pub(in crate::objects) fn compiled(
         &self,
         index: usize,
         device: &Device,
         variant: Variant,
-    ) -> Result<&CompiledKernel> {
+    ) -> Result<&Arc<CompiledKernel>> {
         let slot = &self.kernels[index].on_devices[device.index].variants[variant.index()];
-        if let Some(compiled) = slot.get() {
-            return Ok(compiled);
-        }
         let compile = || self.jit.compile_variant(index, device.target, variant);
-        let compiled = progress::compiling(compile)?;
-        Ok(slot.get_or_init(|| compiled))
+        Ok(slot.get_or_try_init(|| progress::compiling(compile))?)
     }
 
     /// Describes a kernel on a device, by its default variant.
-    pub fn profile(&self, index: usize, device: &'static Device) -> Result<Profile<'_>> {
+    #[inline]
+    pub fn properties(&self, index: usize, device: &'static Device) -> Result<Properties<'_>> {
         let slot = &self.kernels[index].on_devices[device.index];
         let compiled = self.compiled(index, device, Variant::default())?;
-        Ok(Profile {
+        Ok(Properties {
             device,
             module: &self.jit,
             declaration: &self.jit.kernels()[index],

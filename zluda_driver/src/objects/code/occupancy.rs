@@ -5,11 +5,11 @@
 
 use zluda_jit::Blocks;
 
-use super::device::WARP_SIZE;
-use super::profile::Profile;
+use super::properties::Properties;
 use crate::error::{Result, require};
+use crate::objects::device::WARP_SIZE;
 
-impl Profile<'_> {
+impl Properties<'_> {
     /// Zero for a block that cannot be launched.
     pub fn resident_blocks(&self, threads: u32, dynamic_shared_bytes: usize) -> Result<u32> {
         require(threads > 0, "the block is empty")?;

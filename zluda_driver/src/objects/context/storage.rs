@@ -6,8 +6,8 @@ use cuda_sys::CUcontext;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
-use super::context::Context;
-use super::handle::Handle;
+use super::Context;
+use crate::objects::handle::Handle;
 
 /// Takes the context, the key and the value.
 pub type Destructor = Option<unsafe extern "C" fn(CUcontext, *mut c_void, *mut c_void)>;
@@ -36,11 +36,11 @@ impl ContextStorage {
     }
 
     /// Moves all the entries into a storage of their own.
-    pub(super) fn take(&self) -> Self {
+    pub(in crate::objects) fn take(&self) -> Self {
         Self(RwLock::new(std::mem::take(&mut *self.0.write())))
     }
 
-    pub(super) fn run_destructors(self, context: Handle<Context>) {
+    pub(in crate::objects) fn run_destructors(self, context: Handle<Context>) {
         for (key, (value, destructor)) in self.0.into_inner() {
             if let Some(destructor) = destructor {
                 // SAFETY: Whoever inserted the entry vouched for this call.

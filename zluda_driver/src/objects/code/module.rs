@@ -5,25 +5,25 @@ use std::sync::{Arc, OnceLock};
 
 use cuda_sys::CUmod_st;
 
-use super::context::Context;
-use super::device::Device;
-use super::driver::Driver;
 use super::function::Function;
-use super::handle::{Handle, Object, object};
 use super::library::Library;
 use super::program::Program;
-use super::texture::{Reference, Usage};
 use super::variable::{self, Variable};
 use crate::error::{Error, Result};
+use crate::objects::context::Context;
+use crate::objects::device::Device;
+use crate::objects::driver::Driver;
+use crate::objects::handle::{Handle, Object, object};
+use crate::objects::texture::{Reference, Usage};
 
 pub struct Module {
     pub handle: Handle<Self>,
     pub program: Arc<Program>,
     pub context: Handle<Context>,
-    pub(super) device: &'static Device,
-    pub(super) variables: Vec<Arc<Variable>>,
-    pub(super) references: Vec<Arc<Reference>>,
-    pub(super) origin: Origin,
+    pub(in crate::objects) device: &'static Device,
+    pub(in crate::objects) variables: Vec<Arc<Variable>>,
+    pub(in crate::objects) references: Vec<Arc<Reference>>,
+    pub(in crate::objects) origin: Origin,
     /// Indexed as the program's kernels, and filled on demand.
     functions: Box<[OnceLock<Handle<Function>>]>,
 }
@@ -108,7 +108,7 @@ impl Module {
     }
 
     /// Waits for the module's kernels, then makes its handle and its functions' stale.
-    pub(super) fn retire(&self) -> Result {
+    pub(in crate::objects) fn retire(&self) -> Result {
         // After a fault nothing runs any more, so it is as safe to go on.
         let _ = self.device.hip.drain();
         if let Ok(context) = self.context.get() {

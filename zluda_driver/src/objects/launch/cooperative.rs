@@ -7,13 +7,13 @@ use std::ffi::c_void;
 
 use smallvec::SmallVec;
 
-use super::device::Device;
-use super::function::Function;
-use super::memory::Scratch;
-use super::profile::Profile;
-use super::stream::Stream;
+use super::Launch;
 use crate::error::{Error, Result};
 use crate::hip::{self, Pattern, Shape};
+use crate::objects::code::properties::Properties;
+use crate::objects::device::Device;
+use crate::objects::memory::Scratch;
+use crate::objects::stream::Stream;
 
 /// Its size, which nothing reads, and the barrier.
 const WORKSPACE_BYTES: usize = 8;
@@ -25,11 +25,11 @@ pub fn check_support(device: &Device) -> Result {
     }
 }
 
-pub(super) fn check_residency(profile: &Profile, shape: Shape) -> Result {
-    check_support(profile.device)?;
-    let hip = &profile.device.properties;
+pub(in crate::objects) fn check_residency(properties: &Properties, shape: Shape) -> Result {
+    check_support(properties.device)?;
+    let hip = &properties.device.properties;
     let threads = shape.block.iter().product();
-    let each = profile.resident_blocks(threads, shape.dynamic_shared_bytes as usize)?;
+    let each = properties.resident_blocks(threads, shape.dynamic_shared_bytes as usize)?;
     let blocks: u64 = shape.grid.map(u64::from).iter().product();
     match blocks <= u64::from(each) * hip.multiProcessorCount as u64 {
         true => Ok(()),
@@ -41,26 +41,18 @@ pub(super) fn check_residency(profile: &Profile, shape: Shape) -> Result {
 ///
 /// # Safety
 ///
-/// The arguments must cover the function's parameters, and the stream be in its context.
-pub(super) unsafe fn launch(
-    function: &Function,
+/// The code must be the function's, and the stream in its context.
+pub(in crate::objects) unsafe fn launch(
+    launch: &Launch,
     code: &hip::Kernel,
     stream: &Stream,
     shape: Shape,
-    arguments: hip::Arguments,
 ) -> Result {
-    let profile = function.profile()?;
-    let mut pointers: SmallVec<[*mut c_void; 32]> = match arguments {
-        hip::Arguments::Separate(pointers) => pointers.into(),
-        hip::Arguments::Packed { start, .. } => {
-            let params = profile.declaration.params.iter();
-            params
-                .map(|param| start.wrapping_byte_add(param.offset as usize))
-                .collect()
-        }
-    };
+    let properties = &launch.properties;
+    let indices = 0..properties.declaration.params.len();
+    let mut pointers: SmallVec<[*mut c_void; 32]> = indices.map(|at| launch.argument(at)).collect();
     let mut workspace = 0;
-    if profile.compiled.takes_grid_workspace() {
+    if properties.compiled.takes_grid_workspace() {
         if shape.cooperative {
             workspace = fresh_workspace(stream)?;
         }

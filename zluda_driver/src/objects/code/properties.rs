@@ -5,24 +5,24 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use cuda_sys::*;
 use zluda_jit::{Blocks, CompiledKernel};
 
-use super::device::{COMPUTE_CAPABILITY, Device, MAX_THREADS_PER_BLOCK};
-use super::device_attributes::int;
 use crate::error::{Error, Result, require};
+use crate::objects::device::attributes::int;
+use crate::objects::device::{COMPUTE_CAPABILITY, Device, MAX_THREADS_PER_BLOCK};
 
-pub struct Profile<'a> {
-    pub(super) device: &'static Device,
-    pub(super) module: &'a zluda_jit::Module,
-    pub(super) declaration: &'a zluda_jit::Kernel,
-    pub(super) compiled: &'a CompiledKernel,
+pub struct Properties<'a> {
+    pub(in crate::objects) device: &'static Device,
+    pub(in crate::objects) module: &'a zluda_jit::Module,
+    pub(in crate::objects) declaration: &'a zluda_jit::Kernel,
+    pub(in crate::objects) compiled: &'a CompiledKernel,
     /// What was set for the kernel on the whole device.
-    pub(super) preferences: &'a Preferences,
+    pub(in crate::objects) preferences: &'a Preferences,
     /// What was set for one context's function, which comes first.
-    pub(super) overrides: Option<&'a Preferences>,
+    pub(in crate::objects) overrides: Option<&'a Preferences>,
 }
 
 /// The attributes that a program can set.
 #[derive(Default)]
-pub(super) struct Preferences {
+pub(in crate::objects) struct Preferences {
     max_dynamic_shared_bytes: Preference,
     /// Only a hint: AMD's shared memory is not carved out of a cache.
     carveout: Preference,
@@ -48,9 +48,9 @@ impl Default for Preference {
     }
 }
 
-impl Profile<'_> {
+impl Properties<'_> {
     /// The largest block that both the PTX and the code allow.
-    pub(super) fn max_threads(&self) -> u32 {
+    pub(in crate::objects) fn max_threads(&self) -> u32 {
         let required = self.declaration.required_block;
         let required = required.map(|block| block.into_iter().fold(1, u32::saturating_mul));
         let compiled = self.compiled.max_threads();
@@ -62,11 +62,11 @@ impl Profile<'_> {
     }
 
     /// The bound of the code that a block of so many threads is launched with.
-    pub(super) fn blocks(&self, threads: u32) -> Blocks {
+    pub(in crate::objects) fn blocks(&self, threads: u32) -> Blocks {
         Blocks::best(self.compiled, self.device.target, threads)
     }
 
-    pub(super) fn static_shared_bytes(&self) -> u32 {
+    pub(in crate::objects) fn static_shared_bytes(&self) -> u32 {
         self.compiled.resources().lds_bytes
     }
 

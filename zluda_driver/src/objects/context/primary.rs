@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::context::Context;
-use super::device::Device;
+use super::Context;
 use crate::error::{Error, Result};
+use crate::objects::device::Device;
 
 #[derive(Default)]
 pub struct PrimaryContext {
@@ -16,7 +16,7 @@ pub struct PrimaryContext {
 }
 
 impl PrimaryContext {
-    pub(super) fn is_retained(&self) -> bool {
+    pub(in crate::objects) fn is_retained(&self) -> bool {
         *self.references.lock() > 0
     }
 }

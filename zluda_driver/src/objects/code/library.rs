@@ -5,13 +5,13 @@ use std::sync::{Arc, OnceLock};
 use arc_swap::ArcSwap;
 use cuda_sys::{CUkern_st, CUlib_st};
 
-use super::context::Context;
-use super::driver::Driver;
 use super::function::Function;
-use super::handle::{Borrowed, Handle, Object, object};
 use super::module::{Module, Origin};
 use super::program::Program;
 use crate::error::{Error, Result};
+use crate::objects::context::Context;
+use crate::objects::driver::Driver;
+use crate::objects::handle::{Borrowed, Handle, Object, object};
 
 pub struct Library {
     pub handle: Handle<Self>,
@@ -48,7 +48,7 @@ impl Library {
     }
 
     /// With eager loading, loads the library into a context before its first use there.
-    pub(super) fn preload(&self, context: &Context) {
+    pub(in crate::objects) fn preload(&self, context: &Context) {
         if Driver::get().is_ok_and(|driver| driver.settings.eager_loading) {
             // If this fails, it fails again for the call that needs it.
             let _ = self.module_in(context.handle);
@@ -96,7 +96,7 @@ impl Library {
     }
 
     /// Lets go of a context's modules, which are still registered and so are not dropped here.
-    pub(super) fn forget_context(context: Handle<Context>) {
+    pub(in crate::objects) fn forget_context(context: Handle<Context>) {
         for library in Self::registry().iter() {
             if find(&library.modules.load(), context).is_some() {
                 library.modules.rcu(|modules| {
@@ -113,7 +113,7 @@ fn find(modules: &[Arc<Module>], context: Handle<Context>) -> Option<&Arc<Module
 
 impl Function {
     /// The library's kernel that this function is an instance of, if it is one.
-    pub(super) fn kernel(&self) -> Option<Handle<Kernel>> {
+    pub(in crate::objects) fn kernel(&self) -> Option<Handle<Kernel>> {
         match self.module.origin {
             Origin::Library(library) => Some(library.get().ok()?.kernel_at(self.index)),
             Origin::Loaded => None,

@@ -1,5 +1,11 @@
 //! A context: the owner of a program's streams, events, modules and memory on one device.
 
+mod order;
+mod peer;
+pub mod primary;
+mod remains;
+pub mod storage;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
@@ -7,17 +13,17 @@ use arc_swap::ArcSwap;
 use cuda_sys::*;
 use parking_lot::Mutex;
 
-use super::context_order::ContextOrder;
-use super::context_storage::ContextStorage;
-use super::device::Device;
-use super::device_runtime::DeviceRuntime;
-use super::driver::Driver;
-use super::handle::{Borrowed, Handle, Object, object};
-use super::library::Library;
-use super::remains::Remains;
-use super::stream::Stream;
-use super::{texture, thread, unique_id};
+use self::order::ContextOrder;
+use self::remains::Remains;
+use self::storage::ContextStorage;
 use crate::error::{Error, Result, require, require_flags};
+use crate::objects::code::library::Library;
+use crate::objects::device::Device;
+use crate::objects::device_runtime::DeviceRuntime;
+use crate::objects::driver::Driver;
+use crate::objects::handle::{Borrowed, Handle, Object, object};
+use crate::objects::stream::Stream;
+use crate::objects::{texture, thread, unique_id};
 
 const DEFAULT_STACK_BYTES: usize = 1024;
 const MAX_STACK_BYTES: usize = 512 * 1024;
@@ -31,12 +37,12 @@ pub struct Context {
     pub storage: ContextStorage,
     pub textures: texture::Table,
     pub hints: Mutex<Hints>,
-    pub(super) runtime: ArcSwap<DeviceRuntime>,
+    pub(in crate::objects) runtime: ArcSwap<DeviceRuntime>,
     /// The default streams of threads that have ended, for new threads to take over.
-    pub(super) spare_streams: Mutex<Vec<Handle<Stream>>>,
-    pub(super) order: ContextOrder,
+    pub(in crate::objects) spare_streams: Mutex<Vec<Handle<Stream>>>,
+    pub(in crate::objects) order: ContextOrder,
     /// The contexts whose memory this one has been given access to.
-    pub(super) peers: Mutex<Vec<Handle<Self>>>,
+    pub(in crate::objects) peers: Mutex<Vec<Handle<Self>>>,
     /// The references that `cuCtxAttach` added.
     attachments: AtomicUsize,
     /// False only in a primary context that is not in use.
@@ -78,7 +84,7 @@ impl Context {
         Ok(context)
     }
 
-    pub(super) fn register(device: &'static Device, is_primary: bool) -> Arc<Self> {
+    pub(in crate::objects) fn register(device: &'static Device, is_primary: bool) -> Arc<Self> {
         Self::registry().insert(|handle| Self {
             handle,
             id: unique_id(),
@@ -129,7 +135,7 @@ impl Context {
         self.active.load(Ordering::Acquire)
     }
 
-    pub(super) fn activate(&self) {
+    pub(in crate::objects) fn activate(&self) {
         if !self.active.swap(true, Ordering::AcqRel) {
             Library::registry()
                 .iter()
@@ -170,7 +176,7 @@ impl Context {
     }
 
     /// Makes the context as new and inactive. Nothing waits until the remains are released.
-    pub(super) fn reset(&self) -> Remains {
+    pub(in crate::objects) fn reset(&self) -> Remains {
         self.active.store(false, Ordering::Release);
         self.spare_streams.lock().clear();
         self.forget_peers();

@@ -1,29 +1,37 @@
 //! A function: one kernel of a module, which is linked and loaded when first needed.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use cuda_sys::{CUfunc_st, CUfunction};
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use zluda_jit::{CompiledKernel, Variant};
 
-use super::context::Context;
-use super::driver::Driver;
-use super::handle::{Borrowed, Handle, Object, object};
 use super::library::Kernel;
 use super::module::Module;
-use super::profile::{Preferences, Profile};
+use super::properties::{Preferences, Properties};
 use crate::diagnosis::Registration;
 use crate::error::{Error, Result};
 use crate::hip;
+use crate::objects::context::Context;
+use crate::objects::driver::Driver;
+use crate::objects::handle::{Borrowed, Handle, Object, object};
 
 pub struct Function {
     // Before `module`, so that the code is unloaded before the variables that it refers to.
-    code: [OnceLock<(hip::Kernel, Registration)>; Variant::COUNT],
+    code: [OnceCell<Code>; Variant::COUNT],
     pub handle: Handle<Self>,
     pub module: Arc<Module>,
     pub index: usize,
     pub staged: Mutex<StagedLaunch>,
     preferences: Preferences,
+}
+
+/// One variant of a function, which HIP has loaded.
+pub(in crate::objects) struct Code {
+    pub hip: hip::Kernel,
+    pub compiled: Arc<CompiledKernel>,
+    _registration: Registration,
 }
 
 /// What the calls before `cuLaunchGrid` have set.
@@ -38,7 +46,7 @@ pub struct StagedLaunch {
 object!(Function, CUfunc_st, Error::InvalidHandle("not a function"));
 
 impl Function {
-    pub(super) fn register(module: Arc<Module>, index: usize) -> Handle<Self> {
+    pub(in crate::objects) fn register(module: Arc<Module>, index: usize) -> Handle<Self> {
         let function = Self::registry().insert(|handle| Self {
             code: Default::default(),
             handle,
@@ -62,11 +70,12 @@ impl Function {
         Handle::from_raw(raw).borrow()
     }
 
-    pub fn profile(&self) -> Result<Profile<'_>> {
+    #[inline]
+    pub fn properties(&self) -> Result<Properties<'_>> {
         let module = &self.module;
-        Ok(Profile {
+        Ok(Properties {
             overrides: Some(&self.preferences),
-            ..module.program.profile(self.index, module.device)?
+            ..module.program.properties(self.index, module.device)?
         })
     }
 
@@ -78,16 +87,14 @@ impl Function {
         self.code(Variant::default()).map(drop)
     }
 
-    pub(super) fn compiled(&self, variant: Variant) -> Result<&CompiledKernel> {
-        (self.module.program).compiled(self.index, self.module.device, variant)
+    #[inline]
+    pub(in crate::objects) fn code(&self, variant: Variant) -> Result<&Code> {
+        self.code[variant.index()].get_or_try_init(|| self.link_and_load(variant))
     }
 
-    pub(super) fn code(&self, variant: Variant) -> Result<&hip::Kernel> {
-        let slot = &self.code[variant.index()];
-        if let Some((code, _)) = slot.get() {
-            return Ok(code);
-        }
-        let compiled = self.compiled(variant)?;
+    fn link_and_load(&self, variant: Variant) -> Result<Code> {
+        let (program, device) = (&self.module.program, self.module.device);
+        let compiled = program.compiled(self.index, device, variant)?.clone();
         let addresses: Vec<_> = self.module.variables.iter().map(|v| v.address).collect();
         let context = self.module.context.get()?;
         let block = compiled
@@ -97,16 +104,12 @@ impl Function {
         if let Some(kept) = &Driver::get()?.kept_code {
             kept.add(compiled.symbol(), &code_object);
         }
-        let code = hip::Kernel::load(self.module.device.hip, code_object, compiled.symbol())?;
+        let hip = hip::Kernel::load(device.hip, code_object, compiled.symbol())?;
         log::info!("loaded the kernel {}", compiled.symbol().to_string_lossy());
-        let registration = Registration::new(
-            &code,
-            &self.module.program,
-            self.index,
-            variant,
-            self.module.device,
-        );
-        // If another thread was quicker, its copy is as good.
-        Ok(&slot.get_or_init(|| (code, registration)).0)
+        Ok(Code {
+            _registration: Registration::new(&hip, program, self.index, variant, device),
+            hip,
+            compiled,
+        })
     }
 }

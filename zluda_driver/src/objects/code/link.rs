@@ -7,10 +7,10 @@ use cuda_sys::*;
 use parking_lot::Mutex;
 use zluda_jit::{Image, Linker};
 
-use super::handle::{Handle, Object, object};
+use super::read_file;
 use crate::error::{Error, Result, require};
-use crate::ffi::JitReport;
-use crate::os;
+use crate::objects::handle::{Handle, Object, object};
+use crate::report::jit::JitReport;
 
 pub struct Link {
     pub handle: Handle<Self>,
@@ -52,13 +52,9 @@ impl Link {
 
     pub fn add_file(&self, kind: CUjitInputType, name: &CStr) -> Result {
         let State { linker, report, .. } = &mut *self.state.lock();
-        let path = &os::path_from_c(name);
         report.step(|_| {
-            let data = std::fs::read(path).map_err(|source| Error::File {
-                path: path.to_owned(),
-                source,
-            })?;
-            add(linker, kind, &data, &path.to_string_lossy())
+            let (data, name) = read_file(name)?;
+            add(linker, kind, &data, &name)
         })
     }
 

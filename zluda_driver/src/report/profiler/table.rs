@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{env, process};
 
 use super::Row;
-use crate::demangle::demangled;
+use crate::report::demangle::demangled;
 
 struct Column {
     heading: &'static str,

@@ -1,16 +1,18 @@
 //! A GPU, as CUDA programs see it.
 
+pub mod attributes;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cuda_sys::{CUdevice, CUuuid};
-use llvm_zluda::Target;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 pub use zluda_discovery::COMPUTE_CAPABILITY;
+use zluda_target::Target;
 
-use super::primary_context::PrimaryContext;
 use crate::error::{Error, Result};
 use crate::hip;
+use crate::objects::context::primary::PrimaryContext;
 
 pub const WARP_SIZE: u32 = 32;
 pub const MAX_THREADS_PER_BLOCK: u32 = 1024;
@@ -34,7 +36,7 @@ pub struct Device {
 }
 
 impl Device {
-    pub(super) fn new(index: usize, gpu: hip::Gpu) -> Self {
+    pub(in crate::objects) fn new(index: usize, gpu: hip::Gpu) -> Self {
         let (name, target) = (gpu.properties.name(), gpu.target);
         log::info!("device {index} is {name} ({})", target.name);
         Self {
@@ -71,7 +73,7 @@ impl Device {
 
     /// For the driver's own work, which must wait for none of the program's. Each priority has its
     /// own hardware queues, and HIP's least is below any that a program can ask for.
-    pub(super) fn own_stream(&self) -> Result<&hip::Stream> {
+    pub(in crate::objects) fn own_stream(&self) -> Result<&hip::Stream> {
         let create = || hip::Stream::new(self.hip, false, self.hip.stream_priorities()?.0);
         Ok(self.own_stream.get_or_try_init(create)?)
     }
@@ -81,7 +83,7 @@ impl Device {
     /// # Safety
     ///
     /// `address` must be device memory with room for the value.
-    pub(super) unsafe fn write<T: ?Sized>(&self, address: u64, value: &T) -> Result {
+    pub(in crate::objects) unsafe fn write<T: ?Sized>(&self, address: u64, value: &T) -> Result {
         let stream = self.own_stream()?;
         let from = std::ptr::from_ref(value).expose_provenance() as u64;
         // SAFETY: The caller vouches for the room, and `value` outlives the wait.

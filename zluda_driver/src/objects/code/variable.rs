@@ -3,12 +3,12 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::context::Context;
-use super::device::{ALIGNMENT, Device};
-use super::memory::{Allocation, Owner};
 use super::program::Program;
 use crate::error::{Error, Result};
 use crate::hip::Pattern;
+use crate::objects::context::Context;
+use crate::objects::device::{ALIGNMENT, Device};
+use crate::objects::memory::{Allocation, Owner};
 
 /// Each variable is an allocation of its own, so that the software GPU knows its bounds.
 pub struct Variable {
@@ -50,7 +50,7 @@ impl Drop for Variable {
 }
 
 /// Creates a program's managed variables, which can happen before there is a context.
-pub(super) fn create_managed(
+pub(in crate::objects) fn create_managed(
     module: &zluda_jit::Module,
     device: &'static Device,
 ) -> Result<Vec<Option<Arc<Variable>>>> {
@@ -83,7 +83,10 @@ pub(super) fn create_managed(
 }
 
 /// All of a program's variables as one context sees them, with their initial values.
-pub(super) fn instantiate(program: &Program, context: &Context) -> Result<Vec<Arc<Variable>>> {
+pub(in crate::objects) fn instantiate(
+    program: &Program,
+    context: &Context,
+) -> Result<Vec<Arc<Variable>>> {
     let declarations = program.jit.variables();
     let variables = declarations.iter().zip(&program.managed);
     let variables: Vec<_> = variables

@@ -2,14 +2,14 @@
 
 use cuda_sys::*;
 
-use super::device::*;
-use super::memory::pool::Sharing;
+use super::*;
 use crate::error::{Error, Result};
+use crate::objects::memory::pool::Sharing;
 use crate::os;
 
 impl Device {
     pub fn attribute(&self, attribute: CUdevice_attribute) -> Result<i32> {
-        if let Some(limit) = super::texture::limit(attribute) {
+        if let Some(limit) = crate::objects::texture::limit(attribute) {
             return Ok(int(limit));
         }
         let hip = &self.properties;
@@ -116,6 +116,6 @@ impl Device {
 }
 
 /// An attribute is an `int`, whatever it measures.
-pub(super) fn int(value: impl TryInto<i32>) -> i32 {
+pub(in crate::objects) fn int(value: impl TryInto<i32>) -> i32 {
     value.try_into().unwrap_or(i32::MAX)
 }

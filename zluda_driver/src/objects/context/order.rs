@@ -5,17 +5,17 @@ use std::sync::Arc;
 use cuda_sys::CU_STREAM_NON_BLOCKING;
 use parking_lot::Mutex;
 
-use super::context::Context;
-use super::device::Device;
-use super::event::Event;
-use super::graph::capture::Violation;
-use super::handle::Object;
-use super::stream::{Operation, Stream};
+use super::Context;
 use crate::error::Result;
 use crate::hip;
+use crate::objects::device::Device;
+use crate::objects::event::Event;
+use crate::objects::graph::capture::Violation;
+use crate::objects::handle::Object;
+use crate::objects::stream::{Operation, Stream};
 
 #[derive(Default)]
-pub(super) struct ContextOrder {
+pub(in crate::objects) struct ContextOrder {
     /// Destroyed streams that may still have work.
     retired: Mutex<Vec<Arc<Stream>>>,
     /// What a new stream has to wait for.
@@ -54,7 +54,7 @@ impl ContextOrder {
 
 impl Device {
     /// Whether no stream has work, so that nothing would have to be waited for.
-    pub(super) fn is_idle(&self) -> bool {
+    pub(in crate::objects) fn is_idle(&self) -> bool {
         let mut contexts = Context::registry()
             .iter()
             .filter(|context| context.device.index == self.index);
@@ -64,7 +64,7 @@ impl Device {
 
 impl Context {
     /// Every stream that can have work.
-    pub(super) fn streams(&self) -> Vec<Arc<Stream>> {
+    pub(in crate::objects) fn streams(&self) -> Vec<Arc<Stream>> {
         let live = Stream::registry()
             .iter()
             .filter(|stream| stream.context == self.handle);

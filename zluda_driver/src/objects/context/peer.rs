@@ -3,10 +3,10 @@
 //! HIP grants access to a whole device, which other contexts and pools may rely on. So it is never
 //! taken back, and only our record of it ends.
 
-use super::context::Context;
-use super::device::Device;
-use super::handle::Object;
+use super::Context;
 use crate::error::{Error, Result};
+use crate::objects::device::Device;
+use crate::objects::handle::Object;
 
 impl Device {
     pub fn can_reach(&self, peer: &Self) -> Result<bool> {
@@ -39,7 +39,7 @@ impl Context {
     }
 
     /// Ends access in both directions.
-    pub(super) fn forget_peers(&self) {
+    pub(in crate::objects) fn forget_peers(&self) {
         self.peers.lock().clear();
         for other in Self::registry().iter() {
             other.peers.lock().retain(|&peer| peer != self.handle);

@@ -5,23 +5,23 @@
 
 use std::sync::Arc;
 
-use super::context::Context;
-use super::context_order::ContextOrder;
-use super::context_storage::ContextStorage;
-use super::device::Device;
-use super::device_runtime::DeviceRuntime;
-use super::event::Event;
-use super::function::Function;
-use super::graph::capture;
-use super::handle::{Handle, Object};
-use super::library::Library;
-use super::memory::Allocation;
-use super::module::Module;
-use super::stream::Stream;
-use super::texture::{self, Array, Mipmap, Reference};
+use super::Context;
+use super::order::ContextOrder;
+use super::storage::ContextStorage;
+use crate::objects::code::function::Function;
+use crate::objects::code::library::Library;
+use crate::objects::code::module::Module;
+use crate::objects::device::Device;
+use crate::objects::device_runtime::DeviceRuntime;
+use crate::objects::event::Event;
+use crate::objects::graph::capture;
+use crate::objects::handle::{Handle, Object};
+use crate::objects::memory::Allocation;
+use crate::objects::stream::Stream;
+use crate::objects::texture::{self, Array, Mipmap, Reference};
 
 #[must_use]
-pub(super) struct Remains {
+pub(in crate::objects) struct Remains {
     context: Handle<Context>,
     device: &'static Device,
     storage: ContextStorage,
