@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::compat::corpus::gather;
+use super::cargo_bench;
+use crate::compat::corpus::gather::Source;
 use crate::install::nvidia::CUDA_13;
 use crate::process::{Run, announce};
-use crate::workspace::cargo;
 
 /// Large and small kernels, from nvcc.
 const SHARE_MODULES: [&str; 5] = [
@@ -21,29 +21,20 @@ const SHARE_MODULES: [&str; 5] = [
 pub fn first_launch() -> Result<()> {
     let (folder, ptxas) = (llama_cpp()?, CUDA_13.install()?.tool("ptxas"));
     announce("First launch");
-    let mut bench = cargo(&[
-        "bench",
-        "--package",
-        "zluda_tests",
-        "--bench",
-        "first_launch",
-    ]);
+    let mut bench = cargo_bench("zluda_tests", "first_launch");
     bench.arg("--").args([folder, ptxas]).run()
 }
 
 pub fn share() -> Result<()> {
     let folder = llama_cpp()?;
     announce("Our share of compilation");
-    let mut bench = cargo(&["bench", "--package", "ptx", "--bench", "share", "--"]);
-    bench
-        .args(SHARE_MODULES.map(|name| folder.join(name)))
-        .run()
+    let modules = SHARE_MODULES.map(|name| folder.join(name));
+    cargo_bench("ptx", "share").arg("--").args(modules).run()
 }
 
 /// The folder of its modules.
 fn llama_cpp() -> Result<PathBuf> {
-    let source = gather::SOURCES.iter().find(|it| it.name == "llama.cpp");
-    let mut module = source.context("no such source")?.gather()?.swap_remove(0);
+    let mut module = Source::named("llama.cpp")?.gather()?.swap_remove(0);
     module.pop();
     Ok(module)
 }

@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: every figure in `docs/benchmarks.md`.
+//! `cargo xtask bench`: the figures in `docs/benchmarks.md` and `docs/performance.md`.
 
 mod compilation;
 mod launcher;
@@ -7,6 +7,9 @@ mod quality;
 mod sanitizer;
 mod startup;
 mod targets;
+mod usage;
+
+use std::process::Command;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -66,47 +69,41 @@ pub fn run(options: &Options) -> Result<()> {
     system::for_building()?;
     benchmarks.iter().try_for_each(|benchmark| match benchmark {
         Benchmark::FirstLaunch => compilation::first_launch(),
-        Benchmark::Graphs => black_box("Graphs", "graphs"),
-        Benchmark::Launch => black_box("Launch", "launch"),
+        Benchmark::Graphs => plain("Graphs", "zluda_tests", "graphs"),
+        Benchmark::Launch => plain("Launch", "zluda_tests", "launch"),
         Benchmark::Launcher => launcher::run(),
         Benchmark::Parser => parser::run(),
         Benchmark::Pocl => pocl(),
-        Benchmark::Pointers => black_box("Pointers", "pointers"),
+        Benchmark::Pointers => plain("Pointers", "zluda_tests", "pointers"),
         Benchmark::Quality => quality::run(&options.target),
         Benchmark::Sanitizer => sanitizer::run(),
-        Benchmark::Scaling => scaling(),
+        Benchmark::Scaling => plain("Scaling", "ptx", "scaling"),
         Benchmark::Share => compilation::share(),
         Benchmark::Sim => software_gpu(),
         Benchmark::Startup => startup::run(),
         Benchmark::Targets => targets::run(),
-        Benchmark::Tracing => tracing(),
+        Benchmark::Tracing => plain("Tracing", "zluda_dump", "calls"),
     })
 }
 
-fn black_box(title: &str, name: &str) -> Result<()> {
-    announce(title);
-    cargo(&["bench", "--package", "zluda_tests", "--bench", name]).run()
+/// Builds and runs one of a package's benchmarks. Its own arguments follow a `--`.
+fn cargo_bench(package: &str, name: &str) -> Command {
+    cargo(&["bench", "--package", package, "--bench", name])
 }
 
-fn scaling() -> Result<()> {
-    announce("Scaling");
-    cargo(&["bench", "--package", "ptx", "--bench", "scaling"]).run()
+/// Runs a benchmark that takes no arguments.
+fn plain(title: &str, package: &str, name: &str) -> Result<()> {
+    announce(title);
+    cargo_bench(package, name).run()
 }
 
 fn pocl() -> Result<()> {
     system::for_testing()?;
     system::packages(&["pocl-opencl-icd", "ocl-icd-libopencl1"])?;
-    announce("Software GPU against PoCL");
-    cargo(&["bench", "--package", "zluda_sim", "--bench", "pocl"]).run()
+    plain("Software GPU against PoCL", "zluda_sim", "pocl")
 }
 
 fn software_gpu() -> Result<()> {
     system::for_testing()?;
-    announce("Software GPU");
-    cargo(&["bench", "--package", "zluda_sim", "--bench", "throughput"]).run()
-}
-
-fn tracing() -> Result<()> {
-    announce("Tracing");
-    cargo(&["bench", "--package", "zluda_dump", "--bench", "calls"]).run()
+    plain("Software GPU", "zluda_sim", "throughput")
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::cargo_bench;
 use crate::install::nvidia::CUDA_13;
 use crate::process::{Run, announce};
 use crate::{rebuild, workspace};
@@ -17,8 +18,7 @@ pub fn run() -> Result<()> {
     let toolkit = CUDA_13.install()?;
     let source = workspace::root().join("tests/corpus/thrust.cu");
     let folder = workspace::output_folder("bench")?;
-    let mut bench =
-        workspace::cargo(&["bench", "--package", "ptx_parser", "--bench", "throughput"]);
+    let mut bench = cargo_bench("ptx_parser", "throughput");
     bench.arg("--");
 
     announce("Compiling tests/corpus/thrust.cu to PTX");

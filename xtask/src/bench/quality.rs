@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
+use super::cargo_bench;
 use crate::compat::hip::NEWEST_HEADERS;
 use crate::install::nvidia::CUDA_13;
 use crate::install::system;
 use crate::process::{Run, announce};
-use crate::workspace::{self, cargo};
+use crate::workspace;
 
 /// The one whose figures and chart are in the docs.
 pub const DEFAULT_TARGET: &str = "gfx1100";
@@ -16,9 +17,9 @@ pub fn run(target: &str) -> Result<()> {
     let nvcc = CUDA_13.install()?.tool("nvcc");
     let rocm = NEWEST_HEADERS.install()?.join("triton/backends/amd");
     let bench = || {
+        let mut bench = cargo_bench("zluda_quality", "quality");
         // A kernel's code does not depend on how its compiler was built.
-        let mut bench = cargo(&["bench", "--profile=dev", "--package", "zluda_quality"]);
-        bench.args(["--bench", "quality", "--", "--target", target]);
+        bench.args(["--profile=dev", "--", "--target", target]);
         bench.arg("--nvcc").arg(&nvcc).arg("--rocm").arg(&rocm);
         bench
     };

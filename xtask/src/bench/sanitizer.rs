@@ -1,14 +1,13 @@
 //! The time and memory of whole programs with the sanitizer and without.
 
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Stdio;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
+use super::usage::measure;
 use crate::compat::sanitizer::workload;
 use crate::dist::{Dist, Profile};
 use crate::install::nvidia::CUDA_13;
-use crate::os;
 use crate::process::{Run, announce};
 
 const WORKLOADS: [&str; 4] = ["streaming", "tiled_product", "reduction", "thrust_sort"];
@@ -33,8 +32,11 @@ pub fn run() -> Result<()> {
         let mut best = [[f64::INFINITY; 2]; 2];
         for _ in 0..RUNS {
             for (command, best) in commands.iter_mut().zip(&mut best) {
-                let [seconds, megabytes] = measure(command)?;
-                *best = [seconds.min(best[0]), megabytes.min(best[1])];
+                let usage = measure(command)?;
+                *best = [
+                    usage.wall_seconds.min(best[0]),
+                    usage.megabytes.min(best[1]),
+                ];
             }
         }
         let [off, on] = best;
@@ -45,12 +47,4 @@ pub fn run() -> Result<()> {
         println!("{:>8.2}×{:>6.2}×", on[0] / off[0], on[1] / off[1]);
     }
     Ok(())
-}
-
-/// The wall time in seconds, and the largest resident size of any of its processes in megabytes.
-fn measure(command: &mut Command) -> Result<[f64; 2]> {
-    let start = Instant::now();
-    let (status, usage) = os::wait_with_usage(command.spawn()?)?;
-    ensure!(status.success(), "`{}` failed ({status})", command.line());
-    Ok([start.elapsed().as_secs_f64(), usage.bytes as f64 / 1e6])
 }

@@ -1,15 +1,15 @@
 //! The cost of a whole CUDA process that does next to nothing.
 
 use std::process::Stdio;
-use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
+use super::usage::measure;
 use crate::compat::nvcc::Program;
 use crate::dist::{Dist, Profile};
 use crate::install::nvidia::{CUDA_13, Runtime};
 use crate::process::{Run, announce};
-use crate::{os, workspace};
+use crate::workspace;
 
 const RUNS: usize = 21;
 
@@ -25,18 +25,16 @@ pub fn run() -> Result<()> {
     // This run shows which device is used, and brings the files into memory.
     command.run()?;
     command.stdout(Stdio::null()).stderr(Stdio::null());
-    let (mut times, mut peak) = (Vec::new(), 0);
+    let (mut times, mut peak) = (Vec::new(), 0.0);
     for _ in 0..RUNS {
-        let start = Instant::now();
-        let (status, usage) = os::wait_with_usage(command.spawn()?)?;
-        times.push(start.elapsed());
-        ensure!(status.success(), "`{}` failed ({status})", command.line());
-        peak = peak.max(usage.bytes);
+        let usage = measure(&mut command)?;
+        times.push(usage.wall_seconds);
+        peak = usage.megabytes.max(peak);
     }
 
-    times.sort();
-    let (best, median) = (times[0].as_secs_f64(), times[RUNS / 2].as_secs_f64());
+    times.sort_by(f64::total_cmp);
+    let (best, median) = (times[0], times[RUNS / 2]);
     println!("wall time    {best:.3} s best, {median:.3} s median of {RUNS}");
-    println!("peak memory  {:.0} MB", peak as f64 / 1e6);
+    println!("peak memory  {peak:.0} MB");
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::compat::progress;
 use crate::install::clients::{CURAND, LLAMA_CPP, NUMBA, TRITON, WARP};
@@ -66,6 +66,11 @@ pub const SOURCES: &[Source] = &[
 ];
 
 impl Source {
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let source = SOURCES.iter().find(|source| source.name == name);
+        source.with_context(|| format!("the corpus has no source `{name}`"))
+    }
+
     /// Gives the modules' paths, in order. What an earlier run has finished is not made again.
     pub fn gather(&self) -> Result<Vec<PathBuf>> {
         let folder = workspace::output_folder(format!("compat/corpus/{}", self.name))?;
