@@ -1,8 +1,8 @@
 //! Runs the compiler's black-box tests on the software GPU's other processors.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use crate::process::{Run, announce};
+use crate::process::{Run, announce, list_tests};
 use crate::workspace::cargo;
 
 /// The default processor has waves of 32 lanes, and this one has waves of 64.
@@ -31,12 +31,7 @@ pub fn run() -> Result<()> {
         announce(format!("`{suite}` on {WIDE}"));
         cargo(&harness).env("ZLUDA_SIM_DEVICES", WIDE).run()?;
 
-        let list = cargo(&harness).arg("--list").read()?;
-        let mut tests: Vec<_> = list
-            .lines()
-            .filter_map(|line| line.strip_suffix(": test"))
-            .collect();
-        ensure!(!tests.is_empty(), "the suite `{suite}` lists no tests");
+        let mut tests = list_tests(&mut cargo(&harness))?;
         random.shuffle(&mut tests);
         let mut turns = tests.iter().cycle();
         for processor in SAMPLED {

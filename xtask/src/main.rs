@@ -13,6 +13,8 @@ mod families;
 #[cfg(unix)]
 mod install;
 #[cfg(unix)]
+mod metadata;
+#[cfg(unix)]
 mod os;
 #[cfg(unix)]
 mod package;
@@ -47,7 +49,7 @@ enum Task {
     Package(package::Options),
     /// Install pinned outside software under target/ and run it against us
     Compat(compat::Options),
-    /// Measure the figures in docs/benchmarks.md
+    /// Measure the figures in the docs
     Bench(bench::Options),
 }
 

@@ -89,6 +89,9 @@ impl Run for Command {
                 Some(status) => return Ok(Some(status)),
                 None if Instant::now() < deadline => thread::sleep(POLL_INTERVAL),
                 None => {
+                    // A launcher or cargo would leave the program that hangs running.
+                    #[cfg(unix)]
+                    crate::os::kill_with_descendants(child.id());
                     child.kill()?;
                     child.wait()?;
                     return Ok(None);
@@ -101,6 +104,15 @@ impl Run for Command {
         let words = [self.get_program()].into_iter().chain(self.get_args());
         Vec::from_iter(words.map(|word| word.to_string_lossy())).join(" ")
     }
+}
+
+/// The names of the tests that a command would run, which must end in a test program's arguments.
+pub fn list_tests(command: &mut Command) -> Result<Vec<String>> {
+    let list = command.arg("--list").read()?;
+    let tests = list.lines().filter_map(|line| line.strip_suffix(": test"));
+    let tests = Vec::from_iter(tests.map(str::to_owned));
+    ensure!(!tests.is_empty(), "`{}` lists no tests", command.line());
+    Ok(tests)
 }
 
 fn cannot_start(command: &Command) -> String {
@@ -133,5 +145,23 @@ mod tests {
     fn a_program_that_hangs_is_ended() {
         let error = shell("exec sleep 600", Duration::ZERO).err().unwrap();
         assert!(error.to_string().contains("did not end"), "{error}");
+    }
+
+    #[test]
+    fn the_children_of_a_program_that_hangs_are_ended_too() {
+        let folder = tempfile::tempdir().unwrap();
+        let (log, pipe) = (folder.path().join("log"), folder.path().join("pipe"));
+        Command::new("mkfifo").arg(&pipe).run().unwrap();
+        let mut parent = Command::new("sh");
+        parent.args(["-c", "(sleep 60; echo alive) > \"$0\" & wait"]);
+        parent.arg(&pipe);
+        // The pipe ends when the last process that can write to it does.
+        let reader = thread::spawn(move || fs::read_to_string(pipe).unwrap());
+        let status = parent.status_logged(&log, Duration::from_secs(2)).unwrap();
+        // Frees a reader that still waits for a child which never got as far as the pipe.
+        let mut both_ends = File::options();
+        both_ends.read(true).write(true);
+        drop(both_ends.open(folder.path().join("pipe")).unwrap());
+        assert_eq!((status, &*reader.join().unwrap()), (None, ""));
     }
 }

@@ -6,13 +6,14 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use serde::Deserialize;
 
 use super::{Options, Report};
 use crate::dist::Dist;
-use crate::install::nvidia::NVRTC;
-use crate::os;
-use crate::process::Run;
+use crate::install::nvidia::nvrtc;
+use crate::process::{Run, list_tests};
 use crate::workspace::{self, cargo};
+use crate::{metadata, os};
 
 const FEATURES: &str = "std,driver,nvrtc,dynamic-loading,cuda-13000";
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -25,13 +26,13 @@ const TIMED: [&str; 3] = [
 
 pub(super) fn run(options: &Options, report: &mut Report) -> Result<()> {
     let dist = Dist::build(options.profile)?;
-    let libraries = env::join_paths([dist.lib(), NVRTC.install()?.join("nvidia/cu13/lib")])?;
+    let libraries = env::join_paths([dist.lib(), nvrtc()?])?;
     let folder = workspace::output_folder("compat/cudarc")?;
     let program = build(&folder)?;
 
-    let list = Command::new(&program).args(["--list", "driver::"]).read()?;
-    let tests = list.lines().filter_map(|line| line.strip_suffix(": test"));
-    for test in tests.filter(|test| !TIMED.iter().any(|timed| test.ends_with(timed))) {
+    let mut tests = list_tests(Command::new(&program).arg("driver::"))?;
+    tests.retain(|test| !TIMED.iter().any(|timed| test.ends_with(timed)));
+    for test in &tests {
         let name = test.rsplit("::").next().unwrap_or(test);
         report.case(&format!("cudarc {name}"), || {
             let mut command = Command::new(&program);
@@ -46,28 +47,21 @@ pub(super) fn run(options: &Options, report: &mut Report) -> Result<()> {
 
 /// Builds the tests of the version that our lock file pins, from cargo's copy of its source.
 fn build(target: &Path) -> Result<PathBuf> {
-    let packages = cargo(&["metadata", "--locked", "--format-version=1"]).read()?;
-    let manifest = fields(&packages, "manifest_path").find(|path| path.contains("cudarc-"));
-    let mut build = cargo(&[
-        "test",
-        "--locked",
-        "--lib",
-        "--no-run",
-        "--message-format=json",
-    ]);
+    let mut crates = metadata::crates()?.into_iter();
+    let cudarc = crates.find(|it| it.name == "cudarc");
+    let cudarc = cudarc.context("cargo has no source of cudarc")?;
+    let mut build = cargo(&["test", "--locked", "--lib", "--no-run"]);
     build.args(["--no-default-features", "--features", FEATURES]);
-    build
-        .arg("--manifest-path")
-        .arg(manifest.context("cargo has no source of cudarc")?);
-    let messages = build.arg("--target-dir").arg(target).read()?;
-    let program = fields(&messages, "executable").last();
-    Ok(program.context("cargo built no test of cudarc")?.into())
+    build.arg("--manifest-path").arg(cudarc.manifest_path);
+    build.arg("--target-dir").arg(target);
+    let messages = build.arg("--message-format=json").read()?;
+    let executable = |line| serde_json::from_str::<Message>(line).ok()?.executable;
+    let program = messages.lines().rev().find_map(executable);
+    program.context("cargo built no test of cudarc")
 }
 
-/// The strings that a key has anywhere in cargo's JSON.
-fn fields<'a>(json: &'a str, key: &str) -> impl Iterator<Item = &'a str> {
-    let after_key = Vec::from_iter(json.split(&format!("\"{key}\":\"")).skip(1));
-    after_key
-        .into_iter()
-        .filter_map(|rest| rest.split('"').next())
+/// A line of what cargo says as it builds.
+#[derive(Deserialize)]
+struct Message {
+    executable: Option<PathBuf>,
 }

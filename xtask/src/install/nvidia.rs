@@ -66,12 +66,17 @@ pub const CUDA_13: Release = Release {
     runtime_soname: "libcudart.so.13",
 };
 
-pub const NVRTC: Pinned = Pinned {
+const NVRTC: Pinned = Pinned {
     name: "nvrtc-13.4",
     registry: Registry::PyPi,
     packages: &["nvidia-cuda-nvrtc==13.4.92"],
     notice: Some(LICENCE_NOTICE),
 };
+
+/// Installs NVRTC, and gives the folder of its libraries.
+pub fn nvrtc() -> Result<PathBuf> {
+    Ok(NVRTC.install()?.join("nvidia/cu13/lib"))
+}
 
 impl Release {
     pub fn install(&'static self) -> Result<Toolkit> {
@@ -101,7 +106,7 @@ impl Runtime {
 /// An installed [`Release`].
 pub struct Toolkit {
     pub release: &'static Release,
-    pub home: PathBuf,
+    home: PathBuf,
 }
 
 impl Toolkit {

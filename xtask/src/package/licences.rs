@@ -7,30 +7,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
 
 use crate::dist::PACKAGES;
 use crate::install::system;
+use crate::metadata::{self, Crate};
 use crate::process::Run;
 use crate::workspace::cargo;
 
 const NOTICE_NAMES: [&str; 5] = ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE"];
-
-#[derive(Deserialize)]
-struct Metadata {
-    packages: Vec<Crate>,
-}
-
-#[derive(Deserialize)]
-struct Crate {
-    name: String,
-    version: String,
-    license: Option<String>,
-    repository: Option<String>,
-    /// None for our own.
-    source: Option<String>,
-    manifest_path: PathBuf,
-}
 
 pub fn write(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
@@ -58,9 +42,7 @@ fn linked_crates() -> Result<Vec<Crate>> {
         let (name, rest) = line.split_once(" v")?;
         Some((name, rest.split(' ').next()?))
     }));
-    let mut metadata = cargo(&["metadata", "--locked", "--format-version=1"]);
-    let metadata = metadata.arg("--filter-platform=host-tuple").read()?;
-    let mut crates = serde_json::from_str::<Metadata>(&metadata)?.packages;
+    let mut crates = metadata::crates()?;
     crates.retain(|it| it.source.is_some() && linked.contains(&(&it.name, &it.version)));
     Ok(crates)
 }

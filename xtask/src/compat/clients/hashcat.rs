@@ -15,7 +15,7 @@ pub fn suite() -> Result<Suite> {
     system::packages(&["hashcat"])?;
     ensure!(system::exists("hashcat"), "install hashcat 6.2.6");
 
-    let nvrtc = nvidia::NVRTC.install()?.join("nvidia/cu13/lib");
+    let nvrtc = nvidia::nvrtc()?;
     // hashcat looks for NVRTC under an unversioned name, which the wheel lacks.
     let aliases = workspace::clean_output_folder(Suite::output(NAME)?.join("lib"))?;
     os::symlink(nvrtc.join("libnvrtc.so.13"), aliases.join("libnvrtc.so"))?;

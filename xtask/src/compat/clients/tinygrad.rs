@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Suite;
 use crate::install::clients::NUMPY;
-use crate::install::nvidia::{CUDA_13, NVRTC};
+use crate::install::nvidia::{CUDA_13, nvrtc};
 use crate::install::pinned::{Pinned, Registry};
 
 const TINYGRAD: Pinned = Pinned {
@@ -26,11 +26,8 @@ pub fn suite() -> Result<Suite> {
             Suite::output("tinygrad")?.join("cache.db").into(),
         ),
         // For the header of halves.
-        ("CUDA_PATH", CUDA_13.install()?.home.into()),
-        (
-            "LD_LIBRARY_PATH",
-            NVRTC.install()?.join("nvidia/cu13/lib").into(),
-        ),
+        ("CUDA_PATH", CUDA_13.install()?.home().into()),
+        ("LD_LIBRARY_PATH", nvrtc()?.into()),
     ];
     Ok(Suite {
         variables,

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::json;
 
 use crate::dist::Profile;
 use crate::process::Run;
@@ -63,7 +65,7 @@ impl Checker {
     /// Gives the report and the seconds that it took.
     fn check(&self, module: &Path, options: &[&str]) -> Result<(ModuleReport, f64)> {
         let mut command = Command::new(&self.zluda);
-        command.arg("check").args(options).arg(module);
+        command.args(["check", "--json"]).args(options).arg(module);
         command.env("RAYON_NUM_THREADS", "1");
         let line = command.line();
         // Kernels' names can be too long for a file's.
@@ -87,36 +89,46 @@ impl Checker {
     }
 }
 
+/// What we need of the JSON of `zluda check`, for a file that is one module.
+#[derive(Deserialize)]
+struct Document {
+    modules: [Entry; 1],
+}
+
+/// A module, or one of its kernels.
+#[derive(Deserialize)]
+struct Entry {
+    name: String,
+    status: String,
+    reason: Option<String>,
+    #[serde(default)]
+    kernels: Vec<Entry>,
+}
+
+impl Entry {
+    fn refusal(&self) -> Option<String> {
+        let reason = self.reason.as_deref().unwrap_or(&self.status);
+        let first_line = reason.lines().next().unwrap_or_default();
+        (self.status != "ok").then(|| first_line.trim_start_matches("error: ").to_owned())
+    }
+}
+
 /// A report in the form of `zluda check`, for a run that made none.
 fn crash(how: &str) -> String {
-    format!("  FAILED  to load\n{} {how}\n", super::tally::OUR_FAULT)
+    let reason = format!("{} {how}", super::tally::OUR_FAULT);
+    json!({"modules": [{"name": "", "status": "failed", "reason": reason}]}).to_string()
 }
 
 fn parse(report: &str) -> Result<ModuleReport> {
-    let mut kernels = Vec::new();
-    let mut lines = report.lines();
-    while let Some(line) = lines.next() {
-        let (name, refusal) = if let Some(name) = line.strip_prefix("  ok      ") {
-            (name, None)
-        } else if let Some(name) = line.strip_prefix("  FAILED  ") {
-            let reason = lines.next().context("a failure has no reason")?.trim();
-            (name, Some(reason.trim_start_matches("error: ").to_owned()))
-        } else {
-            continue;
-        };
-        match refusal {
-            Some(reason) if name == "to load" => return Ok(Err(reason)),
-            refusal => kernels.push(Kernel {
-                name: name.to_owned(),
-                refusal,
-            }),
-        }
+    let [module] = serde_json::from_str::<Document>(report)?.modules;
+    if let Some(reason) = module.refusal() {
+        return Ok(Err(reason));
     }
-    let summary = report.lines().last().unwrap_or_default();
-    if !summary.contains(&format!(" of {} kernels ", kernels.len())) {
-        bail!("cannot read this report:\n{report}");
-    }
-    Ok(Ok(kernels))
+    let kernels = module.kernels.into_iter().map(|entry| Kernel {
+        refusal: entry.refusal(),
+        name: entry.name,
+    });
+    Ok(Ok(kernels.collect()))
 }
 
 #[cfg(test)]
@@ -125,14 +137,11 @@ mod tests {
 
     #[test]
     fn reads_each_kernel_and_the_first_line_of_its_reason() {
-        let report = "\
-a.ptx
-  FAILED  first
-          error: `tex` is not supported
-           --> a.ptx:7:5
-  ok      second
-1 of 2 kernels compile for gfx1100
-";
+        let reason = "error: `tex` is not supported\n --> a.ptx:7:5";
+        let report = json!({"modules": [{"name": "a.ptx", "status": "ok", "kernels": [
+            {"name": "first", "status": "unsupported", "reason": reason},
+            {"name": "second", "status": "ok", "reason": "a remark"},
+        ]}]});
         let kernel = |name: &str, refusal: Option<&str>| Kernel {
             name: name.into(),
             refusal: refusal.map(Into::into),
@@ -141,14 +150,14 @@ a.ptx
             kernel("first", Some("`tex` is not supported")),
             kernel("second", None),
         ];
-        assert_eq!(parse(report).unwrap(), Ok(expected));
+        assert_eq!(parse(&report.to_string()).unwrap(), Ok(expected));
     }
 
     #[test]
     fn a_crash_or_a_report_in_another_form_is_no_success() {
         let reason = parse(&crash("signal: 11")).unwrap().unwrap_err();
         assert_eq!(reason, "internal compiler error: signal: 11");
-        assert!(parse("a.ptx\n  good first\n1 of 1 kernels compile\n").is_err());
+        assert!(parse(r#"{"modules": []}"#).is_err());
         assert!(parse("").is_err());
     }
 }
