@@ -11,6 +11,9 @@
 //! | `0.1~1e-6` | Within that distance |
 //! | `_` | Anything, for what PTX leaves unspecified |
 
+/// How many numbers one word can stand for.
+const LONGEST_RUN: usize = 1 << 20;
+
 #[derive(Clone, Copy)]
 pub struct Number {
     size: usize,
@@ -92,11 +95,15 @@ impl Number {
 
     /// The numbers of this type that a word stands for.
     fn run(self, word: &str) -> Option<Vec<Self>> {
-        if let Some((word, count)) = word.rsplit_once('*') {
-            return Some(self.run(word)?.repeat(count.parse().ok()?));
-        }
+        let (word, times) = word.split_once('*').unwrap_or((word, "1"));
+        let (once, times) = (self.values(word)?, times.parse::<usize>().ok()?);
+        (once.len().checked_mul(times)? <= LONGEST_RUN).then(|| once.repeat(times))
+    }
+
+    fn values(self, word: &str) -> Option<Vec<Self>> {
         if let Some((start, end)) = word.split_once("..") {
             let range = start.parse::<i64>().ok()?..end.parse().ok()?;
+            let range = range.take(LONGEST_RUN + 1);
             return range.map(|value| self.with(&value.to_string())).collect();
         }
         let (value, matches) = match (word, word.split_once('~')) {
@@ -117,7 +124,9 @@ impl Number {
             (None, true, 4) => value.parse::<f32>().ok()?.to_bits().into(),
             (None, true, _) => value.parse::<f64>().ok()?.to_bits(),
             (None, false, size) => {
-                value.parse::<i128>().ok()? as u64 & (u64::MAX >> (64 - 8 * size))
+                let (value, width) = (value.parse::<i128>().ok()?, 8 * size);
+                let fits = (-1 << (width - 1)..1 << width).contains(&value);
+                fits.then_some(value as u64 & (u64::MAX >> (64 - width)))?
             }
         };
         Some(Self { bits, ..self })

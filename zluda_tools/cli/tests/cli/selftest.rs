@@ -71,6 +71,16 @@ fn goes_on_after_each_kind_of_failure() {
 }
 
 #[test]
+fn refuses_a_number_or_a_run_that_is_too_large() {
+    let place = installed();
+    for word in ["256", "-129", "0*9999999999999999999", "0..9*999999"] {
+        place.write("case", format!("//! launch k\n//! in u8: {word}"));
+        let outcome = selftest(&place, "gfx1100", "case").ended_with(1);
+        assert_says(&outcome.stdout, &[&format!("cannot read `{word}`")]);
+    }
+}
+
+#[test]
 fn ends_a_case_that_hangs() {
     let place = installed();
     place.write(
