@@ -3,14 +3,19 @@
 //! The driver makes [`Finding`]s, prints them and adds them to a [`journal`]. `zluda_with` folds the
 //! journal of all processes into a [`Summary`]. These types are the JSON format, which
 //! `docs/sanitizer.md` describes: a change that is no addition needs a new [`Summary::VERSION`].
+//!
+//! [`Printable`] escapes the names in them, and whatever else our commands quote from a file.
 
 #![forbid(unsafe_code)]
 
 pub mod journal;
+mod printable;
 mod text;
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
+
+pub use printable::Printable;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Summary {

@@ -1,8 +1,8 @@
 //! Findings for a terminal. Names come from the program, so their control characters are escaped.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
 
-use crate::{Event, Finding, Frame, Summary};
+use crate::{Event, Finding, Frame, Printable, Summary};
 
 impl Display for Finding {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -108,20 +108,5 @@ impl Display for Many {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(count, noun, ending) = *self;
         write!(f, "{count} {noun}{}", if count == 1 { "" } else { ending })
-    }
-}
-
-struct Printable<'a>(&'a str);
-
-impl Display for Printable<'_> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        self.0.chars().try_for_each(|character| {
-            let turns_text_round =
-                matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            match character.is_control() || turns_text_round {
-                true => character.escape_default().fmt(f),
-                false => f.write_char(character),
-            }
-        })
     }
 }

@@ -15,7 +15,7 @@ pub enum Error {
     #[error("cannot find this program's own path: {0}")]
     OwnPath(io::Error),
     #[cfg(target_os = "linux")]
-    #[error("{0} is missing; keep the bin and lib folders of `cargo xtask dist` side by side")]
+    #[error("{0} is missing; keep the installation's bin and lib folders side by side")]
     MissingLibrary(PathBuf),
     #[cfg(windows)]
     #[error("{0} is missing; keep all the files of the zip in one folder")]

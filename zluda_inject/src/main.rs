@@ -15,6 +15,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, ValueHint};
 use clap_complete::Shell;
+use zluda_findings::Printable;
 
 #[cfg(target_os = "linux")]
 use linux as platform;
@@ -63,7 +64,7 @@ fn main() -> ExitCode {
     let supervised = options.sanitize.supervise();
     let outcome = supervised.unwrap_or_else(|| options.dump.prepare().and_then(run));
     outcome.unwrap_or_else(|error| {
-        error::say(&error);
+        error::say(Printable(&error));
         error.exit_code()
     })
 }

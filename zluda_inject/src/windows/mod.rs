@@ -12,6 +12,7 @@ use windows_sys::Win32::Foundation::{
     STATUS_DLL_INIT_FAILED, STATUS_DLL_NOT_FOUND, STATUS_ENTRYPOINT_NOT_FOUND,
     STATUS_INVALID_IMAGE_FORMAT, STATUS_ORDINAL_NOT_FOUND,
 };
+use zluda_findings::Printable;
 use zluda_injector::{DRIVER, INJECTED, Installation, inject};
 
 use crate::dump::Dump;
@@ -54,7 +55,7 @@ pub fn run(
 
     let code = process.run().map_err(not_started)?.cast_signed();
     if let Some(reason) = loader_failure(code) {
-        let program = program.display();
+        let program = Printable(program.display());
         say(format_args!(
             "Windows could not load {program} with our DLLs: {reason}"
         ));

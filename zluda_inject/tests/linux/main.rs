@@ -133,6 +133,13 @@ fn our_driver_wins_over_an_rpath() {
 }
 
 #[test]
+fn a_name_in_a_refusal_is_escaped() {
+    let installation = Installation::new();
+    let mut launcher = installation.launcher(&["a\x1b[2J\n\u{202e}b"]);
+    assert_fails(&mut launcher, 127, r"cannot run a\u{1b}[2J\n\u{202e}b: ");
+}
+
+#[test]
 fn arguments_pass_unchanged() {
     let installation = Installation::new();
     for start in [&["printf"][..], &["--", "printf"]] {

@@ -9,7 +9,6 @@ mod input;
 mod loader;
 mod precompile;
 mod selftest;
-mod terminal;
 mod trace;
 
 use std::{
@@ -19,6 +18,7 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use zluda_findings::Printable;
 
 /// Compiles and checks CUDA code for AMD GPUs.
 #[derive(Parser)]
@@ -63,7 +63,10 @@ fn main() -> ExitCode {
     };
     result.unwrap_or_else(|error| {
         if !is_broken_pipe(&error) {
-            let _ = writeln!(io::stderr(), "zluda: {error:#}");
+            // A diagnostic of the compiler's has several lines.
+            for line in format!("zluda: {error:#}").lines() {
+                let _ = writeln!(io::stderr(), "{}", Printable(line));
+            }
         }
         ExitCode::FAILURE
     })

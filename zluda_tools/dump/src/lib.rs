@@ -23,20 +23,10 @@ mod session;
 use std::fmt::Display;
 use std::io::Write;
 
+use zluda_findings::Printable;
+
 fn warn(message: impl Display) {
-    let line = format!("zluda_dump: {}\n", printable(&message.to_string()));
+    let line = format!("zluda_dump: {}\n", Printable(message));
     // One write keeps the lines of threads apart. A closed stderr is not our concern.
     let _ = std::io::stderr().write_all(line.as_bytes());
-}
-
-/// Escapes what a terminal would obey.
-fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character.is_control() && character != '\t' {
-            true => shown.extend(character.escape_default()),
-            false => shown.push(character),
-        }
-    }
-    shown
 }

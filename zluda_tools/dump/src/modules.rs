@@ -10,11 +10,12 @@ use std::path::Path;
 use std::{fs, io, process};
 
 use xxhash_rust::xxh3::Xxh3;
+use zluda_findings::Printable;
 use zluda_jit::image::{ImageError, PtxUnit, find_images};
 use zluda_jit::{Image, Module};
 use zluda_target::Target;
 
-use crate::{os, printable};
+use crate::os;
 
 const FOLDER: &str = "modules";
 /// The driver behind us may have no AMD GPU, so this is the default of `zluda check`.
@@ -104,9 +105,9 @@ fn judge(image: &Image, name: &str, report: &mut String) {
 
 fn add_item(report: &mut String, verdict: &str, subject: &str, details: &str) {
     // A string takes all that is written to it.
-    let _ = writeln!(report, "{verdict:<8}{}", printable(subject));
+    let _ = writeln!(report, "{verdict:<8}{}", Printable(subject));
     for line in details.lines() {
-        let _ = writeln!(report, "{:8}{}", "", printable(line));
+        let _ = writeln!(report, "{:8}{}", "", Printable(line));
     }
 }
 

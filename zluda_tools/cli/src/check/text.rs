@@ -5,19 +5,19 @@ use std::{
     io::{Result, Write},
 };
 
+use zluda_findings::Printable;
+
 use super::{
     Arguments,
     libraries::{Census, Library, Needs, Role},
     report::{ModuleReport, Outcome, Status, Summary},
 };
 
-use crate::terminal::printable;
-
 /// A folder can have hundreds of files that use one library.
 const USERS_SHOWN: usize = 3;
 
 pub fn module(out: &mut impl Write, module: &ModuleReport) -> Result<()> {
-    writeln!(out, "{}", printable(&module.name))?;
+    writeln!(out, "{}", Printable(&module.name))?;
     if module.outcome.status != Status::Ok {
         entry(out, "FAILED", "to load", &module.outcome)?;
     }
@@ -33,13 +33,13 @@ pub fn module(out: &mut impl Write, module: &ModuleReport) -> Result<()> {
 }
 
 fn entry(out: &mut impl Write, mark: &str, subject: &str, outcome: &Outcome) -> Result<()> {
-    writeln!(out, "  {mark:8}{}", printable(subject))?;
+    writeln!(out, "  {mark:8}{}", Printable(subject))?;
     details(out, outcome.reason.as_deref().unwrap_or_default())
 }
 
 fn details(out: &mut impl Write, text: &str) -> Result<()> {
     text.lines()
-        .try_for_each(|line| writeln!(out, "          {}", printable(line)))
+        .try_for_each(|line| writeln!(out, "          {}", Printable(line)))
 }
 
 pub fn needs(out: &mut impl Write, needs: &Needs) -> Result<()> {
@@ -52,7 +52,8 @@ pub fn needs(out: &mut impl Write, needs: &Needs) -> Result<()> {
             false => format!("needed by {}", some_of(&library.linked_by)),
         };
         let names = some_of(&library.names);
-        writeln!(out, "  {names} ({}), {users}", library.product)?;
+        let heading = format!("{names} ({}), {users}", library.product);
+        writeln!(out, "  {}", Printable(heading))?;
         details(out, meaning(library.role))?;
         details(out, &whereabouts(library))?;
     }
@@ -60,11 +61,11 @@ pub fn needs(out: &mut impl Write, needs: &Needs) -> Result<()> {
         writeln!(out, "Libraries with kernels, which `--follow` would check")?;
     }
     for path in &needs.unchecked {
-        writeln!(out, "  {}", path.display())?;
+        writeln!(out, "  {}", Printable(path.display()))?;
     }
     if !needs.missing.is_empty() {
         writeln!(out, "Libraries that were not found, and may need more")?;
-        writeln!(out, "  {}", needs.missing.join(", "))?;
+        writeln!(out, "  {}", Printable(needs.missing.join(", ")))?;
     }
     Ok(())
 }

@@ -3,8 +3,7 @@
 use std::{fmt::Display, io::Write};
 
 use anyhow::Result;
-
-use crate::terminal::printable;
+use zluda_findings::Printable;
 
 pub struct Report<'a> {
     out: &'a mut dyn Write,
@@ -20,11 +19,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn row(&mut self, label: &str, value: impl Display) -> Result<()> {
-        Ok(writeln!(
-            self.out,
-            "{label:<10}{}",
-            printable(&value.to_string())
-        )?)
+        Ok(writeln!(self.out, "{label:<10}{}", Printable(value))?)
     }
 
     /// Only the first row has the label.

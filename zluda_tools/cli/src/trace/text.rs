@@ -4,9 +4,9 @@ use std::{io::Write, time::Duration};
 
 use anyhow::Result;
 use serde_json::value::RawValue;
+use zluda_findings::Printable;
 
 use super::log::{Header, Log, Members, Record};
-use crate::terminal::printable;
 
 pub fn write(logs: Vec<Log>, only_failed: bool, mut out: impl Write) -> Result<()> {
     for log in logs {
@@ -19,7 +19,7 @@ pub fn write(logs: Vec<Log>, only_failed: bool, mut out: impl Write) -> Result<(
         writeln!(
             out,
             "{}",
-            printable(&format!("process {pid}: {program}, on {driver}"))
+            Printable(format!("process {pid}: {program}, on {driver}"))
         )?;
         log.visit(|record| {
             if !(only_failed && record.is_success()) {
@@ -27,7 +27,7 @@ pub fn write(logs: Vec<Log>, only_failed: bool, mut out: impl Write) -> Result<(
                 writeln!(
                     out,
                     "{seconds:>10.6} [{thread}] {}",
-                    printable(&describe(record))
+                    Printable(describe(record))
                 )?;
             }
             Ok(())

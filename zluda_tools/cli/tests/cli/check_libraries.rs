@@ -42,6 +42,20 @@ fn installation(link_options: &str) -> Workplace {
 const WITH_RPATH: &str = "-Wl,--disable-new-dtags,-rpath,$ORIGIN/lib";
 
 #[test]
+fn no_name_can_steer_the_terminal() {
+    let place = Workplace::new();
+    build_library(&place, "libcufft\x1b.so", "", "");
+    build_library(&place, "libother\x1b.so", "", "");
+    let libraries = "-l:libcufft\x1b.so -l:libother\x1b.so";
+    place.build(MAIN, &format!("-o app {KEEP_LIBRARIES} {libraries}"));
+    let report = place.zluda("check app").ended_with(1).stdout;
+    assert_says(&report, &[r"libcufft\u{1b}.so", r"libother\u{1b}.so"]);
+    let error = place.zluda("compile --emit ir \x1b").ended_with(1).stderr;
+    assert_says(&error, &[r"cannot read \u{1b}"]);
+    assert!(!(report + &error).contains('\x1b'));
+}
+
+#[test]
 fn finds_what_a_program_needs_through_its_libraries() {
     let place = installation(WITH_RPATH);
     let expected = json!([
