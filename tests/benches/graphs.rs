@@ -58,12 +58,7 @@ fn main() -> Result {
 
 /// The calling thread's processor time, which leaves out the device's work and other programs'.
 fn processor_seconds() -> f64 {
-    let mut time = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 0,
-    };
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+    cpu_time::ThreadTime::now().as_duration().as_secs_f64()
 }
 
 /// The seconds of each stage, for kernel nodes that each depend on the two before.

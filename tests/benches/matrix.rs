@@ -3,9 +3,9 @@
 
 use std::error::Error;
 
-use hip_sys::sim::{COUNTERS, CountersFn};
-use libloading::{Library, library_filename};
-use zluda_tests::{Context, Shape, library_path};
+use cpu_time::ProcessTime;
+use zluda_tests::software_gpu::counters;
+use zluda_tests::{Context, Shape};
 
 const COUNT: usize = 256;
 /// Enough to fill a wave of 64 lanes.
@@ -101,17 +101,6 @@ fn kernel(opcode: &str, operands: &str) -> String {
     )
 }
 
-/// Of all threads, since LLVM runs on one of its own.
-fn processor_seconds() -> f64 {
-    let mut time = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 0,
-    };
-    // SAFETY: The pointer is to a local.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
-}
-
 fn main() -> Result<(), Box<dyn Error>> {
     // SAFETY: No other thread exists yet.
     unsafe {
@@ -119,12 +108,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::env::set_var("CUDA_CACHE_DISABLE", "1");
     }
     let context = Context::new()?;
-    // SAFETY: The driver has loaded this library already, and the type is that of its function.
-    let (_library, counters) = unsafe {
-        let library = Library::new(library_path().with_file_name(library_filename("zluda_sim")))?;
-        let counters = *library.get::<CountersFn>(COUNTERS)?;
-        (library, counters)
-    };
     let data = context.upload(&[0_u32; 112 * 32])?;
     let shape = Shape {
         shared_bytes: 8192,
@@ -135,9 +118,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (opcode, operands) in INSTRUCTIONS {
         let (mut best, mut executed) = (f64::MAX, [0; RUNS]);
         for (executed, rounds) in executed.iter_mut().zip(1_u32..) {
-            let start = processor_seconds();
+            // Of all threads, since LLVM runs on one of its own.
+            let start = ProcessTime::now();
             let function = context.load(kernel(opcode, operands))?.function("bench")?;
-            best = best.min(processor_seconds() - start);
+            best = best.min(start.elapsed().as_secs_f64());
             let before = counters().wave_instructions;
             function.launch(shape, &[&data, &rounds])?;
             context.synchronize()?;

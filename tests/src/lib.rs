@@ -24,6 +24,7 @@ mod isolation;
 mod library;
 mod module;
 pub mod os;
+pub mod software_gpu;
 #[cfg(target_os = "linux")]
 pub mod stand_in;
 
@@ -32,4 +33,4 @@ pub use context::Context;
 pub use error::{Check, Error, Result, output};
 pub use isolation::{expect_illegal_access, is_isolated, isolated};
 pub use library::{library, library_path};
-pub use module::{Argument, Function, Module, Shape};
+pub use module::{Argument, Function, Module, Shape, new_library};

@@ -79,6 +79,15 @@ impl Context {
     }
 }
 
+/// Loads PTX text as a library, which belongs to no context.
+pub fn new_library(ptx: &CStr) -> Result<CUlibrary> {
+    let (image, none) = (ptx.as_ptr().cast(), null_mut());
+    // SAFETY: The image ends with a NUL, and there are no options.
+    output(|library| unsafe {
+        cuLibraryLoadData(library, image, null_mut(), none, 0, null_mut(), none, 0)
+    })
+}
+
 impl<'context> Module<'context> {
     /// Compiles a kernel. If that fails, the reason is on stderr.
     pub fn function(&self, name: &str) -> Result<Function<'context>> {

@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Context as _, Result};
-use hip_sys::sim::{COUNTERS, CountersFn};
-use libloading::{Library, library_filename};
 use llvm_zluda::{Family, Target};
 use tempfile::TempDir;
 use zluda_discovery::{DeviceChoice, DiscoveryError, Machine, discover};
-use zluda_tests::{Buffer, Context, Function, Shape, library_path};
+use zluda_tests::software_gpu::counters;
+use zluda_tests::{Buffer, Context, Function, Shape};
 
 use crate::case::{Argument, Case, files};
 use crate::code::Code;
@@ -92,11 +91,6 @@ impl Bench {
 
     /// Counts what each form executes. This needs the software GPU.
     pub fn count(&self, case: &Case, toolchain: &Toolchain) -> Result<Row> {
-        // SAFETY: The library is loaded already, and the type is that of its function.
-        let counters = unsafe {
-            let path = library_path().with_file_name(library_filename("zluda_sim"));
-            *Library::new(path)?.get::<CountersFn>(COUNTERS)?
-        };
         let threads = case.shape.block.iter().product();
         let cost = |kernel: &dyn Loaded, code: &dyn Fn() -> Result<PathBuf>| -> Result<_> {
             let before = counters();

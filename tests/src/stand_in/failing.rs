@@ -2,11 +2,11 @@
 
 use std::ffi::c_long;
 
-use super::{StandIn, function, software_gpu};
-use crate::os;
+use super::{StandIn, function};
+use crate::{os, software_gpu};
 
 pub fn build() -> StandIn {
-    let mut names = os::exported_names(&software_gpu());
+    let mut names = os::exported_names(&software_gpu::path());
     // Those that name errors return no code.
     names.retain(|name| name.starts_with("hip") && !name.starts_with("hipGetError"));
     let list = String::from_iter(names.iter().map(|name| format!("FUNCTION({name}) ")));

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use super::{StandIn, function};
 use crate::api::*;
-use crate::{Check, Context, Result, output};
+use crate::{Check, Context, Result, new_library, output};
 
 const PTX: &CStr = c".version 8.0
 .target sm_75
@@ -43,12 +43,9 @@ impl Counters {
 /// A kernel with four parameters and an atomic, for which a launch checks a pointer, by each
 /// kind of handle that a launch takes.
 pub fn kernels(_: &Context) -> Result<[(&'static str, CUfunction); 2]> {
-    let (none, image) = (null_mut(), PTX.as_ptr().cast());
-    // SAFETY: The strings end in NUL, and there are no options.
+    let library = new_library(PTX)?;
+    // SAFETY: The library is alive, and the name is a C string.
     unsafe {
-        let library = output(|library| {
-            cuLibraryLoadData(library, image, null_mut(), none, 0, null_mut(), none, 0)
-        })?;
         let kernel = output(|kernel| cuLibraryGetKernel(kernel, library, c"idle".as_ptr()))?;
         let function = output(|function| cuKernelGetFunction(function, kernel))?;
         Ok([("CUfunction", function), ("CUkernel", kernel.cast())])

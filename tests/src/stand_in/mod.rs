@@ -4,14 +4,12 @@ pub mod failing;
 pub mod idle;
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
 use std::process::Command;
 
-use libloading::library_filename;
 use libloading::os::unix::Library;
 use tempfile::TempDir;
 
-use crate::{library_path, os};
+use crate::{os, software_gpu};
 
 /// A stand-in that has been built, and lasts until this is dropped.
 pub struct StandIn {
@@ -27,7 +25,7 @@ impl StandIn {
             .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/stand_in"))
             .args([source, "-O2", "-shared", "-fPIC", "-Wl,--no-as-needed"])
             .args(flags)
-            .arg(software_gpu())
+            .arg(software_gpu::path())
             .arg("-o")
             .arg(&library)
             .status();
@@ -47,10 +45,6 @@ impl StandIn {
     pub fn variables(&self) -> impl Iterator<Item = (&str, &dyn AsRef<OsStr>)> {
         self.variables.iter().map(|(name, it)| (*name, it as _))
     }
-}
-
-fn software_gpu() -> PathBuf {
-    library_path().with_file_name(library_filename("zluda_sim"))
 }
 
 /// One of a stand-in's own functions, or `None` in a process that does not have it.

@@ -56,10 +56,6 @@ mod zluda {
         code!(cuInit(0)).check()
     }
 
-    fn software_gpu() -> std::path::PathBuf {
-        library_path().with_file_name(libloading::library_filename("zluda_sim"))
-    }
-
     /// Runs `body` with `library` installed as HIP `version`.
     fn with_rocm(library: &Path, version: u32, device: &str, body: fn() -> Result) -> String {
         // The child of a test has its parent's folder, and would not clean up one of its own.
@@ -74,12 +70,12 @@ mod zluda {
 
     #[test]
     fn hip_6_is_found_under_rocm_path_and_used_in_silence() {
-        assert_eq!(with_rocm(&software_gpu(), 6, "auto", init), "");
+        assert_eq!(with_rocm(&software_gpu::path(), 6, "auto", init), "");
     }
 
     #[test]
     fn hip_7_is_found_under_rocm_path_and_used_in_silence() {
-        assert_eq!(with_rocm(&software_gpu(), 7, "hip", init), "");
+        assert_eq!(with_rocm(&software_gpu::path(), 7, "hip", init), "");
     }
 
     /// On a machine with an AMD GPU, this variable hides it from HIP.

@@ -5,8 +5,8 @@ pub use std::ptr::{null, null_mut};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use hip_sys::sim::{COUNTERS, Counters, CountersFn};
 pub use zluda_tests::api::*;
+pub use zluda_tests::software_gpu::counters;
 pub use zluda_tests::*;
 
 /// The result code of a call. Tests pass pointers that are null or valid, and any handle.
@@ -63,10 +63,8 @@ pub fn kernels(context: &Context) -> Result<Module<'_>> {
 }
 
 pub fn load_library(ptx: &str) -> CUlibrary {
-    assert!(ptx.ends_with('\0'));
     ok!(cuInit(0));
-    let (image, no) = (ptx.as_ptr().cast(), null_mut());
-    get!(|library| cuLibraryLoadData(library, image, null_mut(), no, 0, null_mut(), no, 0))
+    new_library(CStr::from_bytes_with_nul(ptx.as_bytes()).unwrap()).unwrap()
 }
 
 pub fn text(text: *const c_char) -> String {
@@ -217,18 +215,6 @@ pub fn pointer_attribute<T: Default>(attribute: CUpointer_attribute, address: CU
         address
     ));
     value
-}
-
-/// What the software GPU has executed in this process.
-pub fn counters() -> Counters {
-    let path = library_path().with_file_name(libloading::library_filename("zluda_sim"));
-    // SAFETY: The driver has loaded this library, and the type is that of its function.
-    unsafe {
-        libloading::Library::new(path)
-            .unwrap()
-            .get::<CountersFn>(COUNTERS)
-            .unwrap()()
-    }
 }
 
 pub fn free_memory() -> usize {
