@@ -2,13 +2,11 @@
 
 mod attributes;
 mod diagnostics;
-mod flushes;
-mod fusion;
 mod pipeline;
-mod recurrences;
+mod rewrites;
 mod worker;
 
-pub use flushes::FLUSH_F32;
+pub use rewrites::FLUSH_F32;
 
 use inkwell::{context::Context, module::Module};
 
@@ -93,9 +91,7 @@ pub fn compile<E: Send + 'static>(
         attributes::apply(&module, target, level);
         context.check(pipeline.verify(&module))?;
         context.check(pipeline.optimise(&module))?;
-        flushes::drop_implied(&module);
-        fusion::round_shared_products(&module);
-        recurrences::update_in_place(&module);
+        rewrites::apply(&module);
         Ok(context.check(pipeline.emit(&module, output))?)
     })?
 }

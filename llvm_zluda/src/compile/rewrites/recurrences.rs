@@ -12,7 +12,7 @@ use inkwell::{
     },
 };
 
-use super::flushes::{calls, operand};
+use super::{calls, operand};
 
 /// So many must share a factor to pay for its negation.
 const LEAST_SHARERS: usize = 4;

@@ -8,7 +8,7 @@ use inkwell::{
     values::{BasicValue, InstructionOpcode as Opcode, InstructionValue},
 };
 
-use super::flushes::{operand, users};
+use super::{flushes::users, operand};
 
 pub(super) fn round_shared_products(module: &Module) {
     let functions = module.get_functions();

@@ -13,6 +13,8 @@ use inkwell::{
     },
 };
 
+use super::{calls, operand};
+
 /// The attribute that sets a function's mode for f32, and the value that makes it flush.
 pub const FLUSH_F32: (&str, &str) = ("denormal-fp-math-f32", "preserve-sign,preserve-sign");
 
@@ -79,16 +81,6 @@ fn flushed_value(value: BasicValueEnum) -> Option<BasicValueEnum> {
         .as_instruction_value()
         .filter(|&instruction| calls(instruction, &[FLUSH]))?;
     operand(flush, 0).filter(|x| matches!(x, BasicValueEnum::FloatValue(x) if !x.is_const()))
-}
-
-pub(super) fn calls(instruction: InstructionValue, names: &[&[u8]]) -> bool {
-    let callee = || operand(instruction, instruction.get_num_operands() - 1);
-    instruction.get_opcode() == Opcode::Call
-        && callee().is_some_and(|callee| names.contains(&callee.get_name().to_bytes()))
-}
-
-pub(super) fn operand(instruction: InstructionValue, index: u32) -> Option<BasicValueEnum> {
-    instruction.get_operand(index)?.value()
 }
 
 fn as_instruction(value: AnyValueEnum) -> Option<InstructionValue> {
