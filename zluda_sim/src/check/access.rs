@@ -7,8 +7,8 @@ use super::{
     Checked, Findings, Lanes, State, finding, history::Accesses, locate, mask_where, order::Channel,
 };
 use crate::{
-    machine::{LaneMask, Row, active_lanes},
-    memory::{self, Bus, Intent, PRIVATE_APERTURE, SHARED_APERTURE, Space, Watch},
+    machine::{self, Intent, LaneMask, Row, Space, active_lanes},
+    memory::{Bus, PRIVATE_APERTURE, SHARED_APERTURE, Watch},
 };
 
 /// An access with its operands.
@@ -259,8 +259,8 @@ impl Probed<'_> {
         }
     }
 
-    fn on_bus(&self) -> memory::Access {
-        memory::Access {
+    fn on_bus(&self) -> machine::Access {
+        machine::Access {
             bytes: self.bytes(),
             intent: match self.deed() {
                 Deed::Read => Intent::Read,

@@ -25,8 +25,8 @@ use self::{
     order::{Channel, Order},
 };
 use crate::{
-    machine::{Fault, LANES, LaneMask, Row, active_lanes},
-    memory::{Bus, PRIVATE_APERTURE, SHARED_APERTURE, Space},
+    machine::{Fault, LANES, LaneMask, Row, Space, active_lanes},
+    memory::{Bus, PRIVATE_APERTURE, SHARED_APERTURE},
 };
 
 type Checked = Result<(), Box<Fault>>;

@@ -7,10 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::GROUPS;
-use crate::{
-    machine::{LANES, LaneMask, active_lanes},
-    memory::Space,
-};
+use crate::machine::{LANES, LaneMask, Space, active_lanes};
 
 /// For each group, or each lane of one, the time before which its accesses are in the past.
 type Clock = [u32; GROUPS];

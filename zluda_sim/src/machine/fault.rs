@@ -2,7 +2,7 @@
 
 use hip_sys::sim::Finding;
 
-use crate::memory::{Access, Space};
+use super::{Access, Space};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Fault {

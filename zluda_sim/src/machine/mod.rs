@@ -1,5 +1,6 @@
 //! The state of a wave, and the ways in which its execution can fail.
 
+mod access;
 mod barrier;
 pub mod clock;
 mod fault;
@@ -8,8 +9,10 @@ mod scoreboard;
 pub mod scratch;
 mod wave;
 
+pub use access::{Access, Intent};
 pub use barrier::Barrier;
 pub use fault::Fault;
+pub use hip_sys::sim::Space;
 pub use registers::{
     Allocation, FIRST_ACCUMULATOR, LANES, LaneMask, MOST_LANES, Row, Sreg, Vreg, WholeRow,
     active_lanes, lane_bit,

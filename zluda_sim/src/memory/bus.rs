@@ -8,11 +8,13 @@ use std::{
     sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst},
 };
 
-use super::{Access, Buffer, GlobalView, Intent, PRIVATE_APERTURE, SHARED_APERTURE, Space};
+use super::{Buffer, GlobalView, PRIVATE_APERTURE, SHARED_APERTURE, Scratch};
 use crate::{
     check::Checker,
     host::Quadword,
-    machine::{Fault, GARBAGE, LANES, LaneMask, Row, active_lanes, lane_bit},
+    machine::{
+        Access, Fault, GARBAGE, Intent, LANES, LaneMask, Row, Space, active_lanes, lane_bit,
+    },
 };
 
 type Checked<T = ()> = Result<T, Box<Fault>>;
@@ -31,36 +33,6 @@ impl Unit for Quadword {}
 #[derive(Clone, Copy)]
 #[repr(C, packed)]
 struct Unaligned<T>(T);
-
-/// The private memory of one wave's lanes.
-pub struct Scratch {
-    buffer: Buffer,
-    bytes: u32,
-    stride: u32,
-}
-
-impl Scratch {
-    /// Deeper stack stays untouched, and so costs no memory.
-    const GARBAGE_BYTES: u32 = 4096;
-
-    pub fn new(lanes: usize, bytes: u32) -> Option<Self> {
-        // An odd number of cache lines keeps the lanes out of each other's cache sets.
-        let stride = if bytes == 0 {
-            0
-        } else {
-            bytes.next_multiple_of(64) | 64
-        };
-        let mut buffer = Buffer::zeroed(stride as usize * lanes, Buffer::ACCESS_ALIGNMENT)?;
-        for lane in buffer.bytes_mut().chunks_mut(stride.max(1) as usize) {
-            Buffer::fill_with_garbage(&mut lane[..bytes.min(Self::GARBAGE_BYTES) as usize]);
-        }
-        Some(Self {
-            buffer,
-            bytes,
-            stride,
-        })
-    }
-}
 
 pub struct Bus<'a, 'space> {
     pub global: &'a mut GlobalView<'space>,

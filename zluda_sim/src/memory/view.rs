@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Access, Accessor, AddressSpace, Intent, Region};
+use super::{Accessor, AddressSpace, Region};
+use crate::machine::{Access, Intent};
 
 /// What the access path needs of a region, without a pointer to follow.
 #[derive(Clone, Copy, Default)]

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use hip_sys::hipError_t;
 use parking_lot::Mutex;
 
-use super::{Error, Result, Runtime};
-use crate::memory::{Buffer, Kind, Region};
+use super::{Error, Result, Runtime, Stream};
+use crate::memory::{Buffer, Kind, Region, Watch};
 
 const HOST_ALIGNMENT: usize = 4096;
 
@@ -99,6 +99,32 @@ impl Runtime {
                 .address,
         );
         Ok(())
+    }
+
+    /// As [`Checks::watch`](hip_sys::sim::Checks::watch).
+    pub fn watch(&self, address: u64, bytes: u64, stream: Option<&Stream>) -> Result<()> {
+        let region = self.space.find(address);
+        let region = region.filter(|it| it.address == address && bytes <= it.len);
+        let region = region.ok_or(Error::INVALID_VALUE)?;
+        if region.watch.get().is_none() {
+            let is_private =
+                matches!(region.kind, Kind::Device { .. }) && region.shared_name().is_none();
+            let watch = Watch::new(is_private.then_some(region.len));
+            let watch = watch.ok_or(Error::OUT_OF_MEMORY)?;
+            watch.renew(region.len);
+            region.watch.get_or_init(|| watch);
+        }
+        let apply = move || {
+            region.watch.get().inspect(|watch| match bytes {
+                0 => watch.free(),
+                _ => watch.renew(bytes),
+            });
+            Ok(())
+        };
+        match stream {
+            Some(stream) => stream.submit(apply).map(drop),
+            None => apply(),
+        }
     }
 
     pub fn region_of(&self, address: u64) -> Option<Arc<Region>> {

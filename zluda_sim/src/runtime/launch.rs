@@ -1,4 +1,4 @@
-//! Checks a launch, lays out what the kernel is given, and reports how it ended.
+//! Checks a launch as HIP does, and queues it.
 
 use std::sync::{
     Arc,
@@ -7,16 +7,16 @@ use std::sync::{
 
 use hip_sys::hipError_t;
 
-use super::{Error, Function, Profile, Result, Runtime, Stream, reporting::Reporter};
+use super::{
+    Arguments, Error, Function, Profile, Result, Runtime, Stream,
+    arguments::{ARGUMENTS_ADDRESS, PACKET_ADDRESS},
+    reporting::Reporter,
+};
 use crate::{
-    loader::ArgumentKind,
-    memory::{AddressSpace, Buffer, Kind, PRIVATE_APERTURE, Region, SHARED_APERTURE},
+    memory::{Buffer, Kind, Region},
     processor::Processor,
     schedule::{self, Dispatch},
 };
-
-const PACKET_ADDRESS: u64 = AddressSpace::LAUNCH_ADDRESS;
-const ARGUMENTS_ADDRESS: u64 = PACKET_ADDRESS + 0x1_0000;
 
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -25,21 +25,7 @@ pub struct Shape {
     pub dynamic_lds_bytes: u32,
 }
 
-pub enum Arguments<'a> {
-    /// `kernelParams`: the bytes of each parameter.
-    Separate(Vec<&'a [u8]>),
-    /// `extra`: all parameters, each at its offset.
-    Packed(&'a [u8]),
-}
-
 impl Function {
-    pub fn parameter_sizes(&self) -> impl Iterator<Item = usize> {
-        let arguments = self.metadata.arguments.iter();
-        arguments
-            .filter(|argument| argument.is_explicit())
-            .map(|argument| argument.bytes().len())
-    }
-
     pub fn launch(
         self: Arc<Self>,
         runtime: &'static Runtime,
@@ -86,14 +72,14 @@ impl Function {
             .map(drop)
     }
 
-    fn refusal(&self, code: hipError_t, reason: impl std::fmt::Display) -> Error {
+    pub(super) fn refusal(&self, code: hipError_t, reason: impl std::fmt::Display) -> Error {
         Error::explained(
             code,
             format_args!("cannot launch `{}`: {reason}", self.metadata.name),
         )
     }
 
-    fn invalid(&self, reason: impl std::fmt::Display) -> Error {
+    pub(super) fn invalid(&self, reason: impl std::fmt::Display) -> Error {
         self.refusal(hipError_t::hipErrorInvalidValue, reason)
     }
 
@@ -179,86 +165,6 @@ impl Function {
             )));
         }
         Ok(if descriptor.has_scratch { bytes } else { 0 })
-    }
-
-    /// An `hsa_kernel_dispatch_packet_t`.
-    fn packet(
-        &self,
-        Shape { grid, block, .. }: Shape,
-        lds_bytes: u32,
-        scratch_bytes: u32,
-    ) -> Vec<u8> {
-        const KERNEL_DISPATCH: u16 = 2;
-        let halves = [
-            KERNEL_DISPATCH,
-            3,
-            block[0] as u16,
-            block[1] as u16,
-            block[2] as u16,
-            0,
-        ];
-        let [x, y, z] = [0, 1, 2].map(|dimension| grid[dimension] * block[dimension]);
-        let words = [x, y, z, scratch_bytes, lds_bytes];
-        let addresses = [self.descriptor_address, ARGUMENTS_ADDRESS, 0, 0];
-        [
-            bytemuck::bytes_of(&halves),
-            bytemuck::bytes_of(&words),
-            bytemuck::bytes_of(&addresses),
-        ]
-        .concat()
-    }
-
-    /// What the metadata does not list stays garbage.
-    fn argument_segment(&self, shape: Shape, arguments: &Arguments) -> Result<Vec<u8>> {
-        if matches!(arguments, Arguments::Packed([_, ..]))
-            && self.parameter_sizes().next().is_none()
-        {
-            return Err(self.invalid("it has no parameters, but `extra` has a size"));
-        }
-        // The compiler may load a little more than it needs.
-        let mut segment = vec![0; usize::from(self.metadata.argument_bytes).next_multiple_of(64)];
-        Buffer::fill_with_garbage(&mut segment);
-        let mut position = 0;
-        for argument in &self.metadata.arguments {
-            let place = &mut segment[argument.bytes()];
-            if argument.is_explicit() {
-                let value = match arguments {
-                    Arguments::Separate(values) => values.get(position).copied(),
-                    Arguments::Packed(bytes) => bytes.get(argument.bytes()),
-                };
-                let missing = || self.invalid(format_args!("parameter {position} is missing"));
-                place.copy_from_slice(value.ok_or_else(missing)?);
-                position += 1;
-            } else {
-                let value = self.hidden_value(argument.kind, shape)?.to_le_bytes();
-                place
-                    .iter_mut()
-                    .zip(value)
-                    .for_each(|(place, byte)| *place = byte);
-            }
-        }
-        Ok(segment)
-    }
-
-    fn hidden_value(&self, kind: ArgumentKind, shape: Shape) -> Result<u64> {
-        use ArgumentKind::*;
-        Ok(match kind {
-            HiddenBlockCountX => shape.grid[0].into(),
-            HiddenBlockCountY => shape.grid[1].into(),
-            HiddenBlockCountZ => shape.grid[2].into(),
-            HiddenGroupSizeX => shape.block[0].into(),
-            HiddenGroupSizeY => shape.block[1].into(),
-            HiddenGroupSizeZ => shape.block[2].into(),
-            HiddenGridDims => 3,
-            HiddenDynamicLdsSize => shape.dynamic_lds_bytes.into(),
-            HiddenSharedBase => SHARED_APERTURE >> 32,
-            HiddenPrivateBase => PRIVATE_APERTURE >> 32,
-            HiddenHostcallBuffer | HiddenPrintfBuffer | HiddenHeapV1 => {
-                let reason = format_args!("it asks for {kind:?}, which not every machine can give");
-                return Err(self.refusal(hipError_t::hipErrorNotSupported, reason));
-            }
-            _ => 0,
-        })
     }
 
     fn run(&self, runtime: &Runtime, dispatch: &Dispatch) -> Result<()> {

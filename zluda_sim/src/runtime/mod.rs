@@ -1,6 +1,7 @@
 //! HIP's objects in safe Rust: devices, allocations, streams, events, modules and launches.
 
 mod allocation;
+mod arguments;
 mod copy;
 mod device;
 mod error;
@@ -23,12 +24,13 @@ use hip_sys::{
 };
 use parking_lot::Mutex;
 
+pub use arguments::Arguments;
 pub use copy::Rows;
 pub use device::Device;
 pub use error::{Error, Result, report};
 pub use event::Event;
 pub use ipc::SharedEvent;
-pub use launch::{Arguments, Shape};
+pub use launch::Shape;
 pub use module::{Function, Module};
 pub use profile::Profile;
 pub use queue::run_callback;

@@ -12,43 +12,16 @@ use hip_sys::{
 };
 use parking_lot::Mutex;
 
-use super::{Error, Function, Result, Runtime, Stream};
+use super::{Error, Function, Runtime};
 use crate::{
     check::{Findings, finding},
-    machine::Fault,
-    memory::{Intent, Kind, Space, Watch},
+    machine::{Fault, Intent, Space},
     schedule::{Dispatch, Failure},
 };
 
 impl Runtime {
     pub fn observe(&self, observer: Observer) {
         *self.observer.lock() = Some(observer);
-    }
-
-    /// As [`Checks::watch`](hip_sys::sim::Checks::watch).
-    pub fn watch(&self, address: u64, bytes: u64, stream: Option<&Stream>) -> Result<()> {
-        let region = self.space.find(address);
-        let region = region.filter(|it| it.address == address && bytes <= it.len);
-        let region = region.ok_or(Error::INVALID_VALUE)?;
-        if region.watch.get().is_none() {
-            let is_private =
-                matches!(region.kind, Kind::Device { .. }) && region.shared_name().is_none();
-            let watch = Watch::new(is_private.then_some(region.len));
-            let watch = watch.ok_or(Error::OUT_OF_MEMORY)?;
-            watch.renew(region.len);
-            region.watch.get_or_init(|| watch);
-        }
-        let apply = move || {
-            region.watch.get().inspect(|watch| match bytes {
-                0 => watch.free(),
-                _ => watch.renew(bytes),
-            });
-            Ok(())
-        };
-        match stream {
-            Some(stream) => stream.submit(apply).map(drop),
-            None => apply(),
-        }
     }
 }
 

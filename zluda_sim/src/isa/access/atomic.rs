@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::{
     float::{Bf16, F16, Float, Mode, Rounding},
     isa::block::Step,
-    machine::{Vreg, Wave, active_lanes},
-    memory::{Access, Intent},
+    machine::{Access, Intent, Vreg, Wave, active_lanes},
 };
 
 static COMPARE_AND_SWAPS: AtomicU64 = AtomicU64::new(0);

@@ -9,8 +9,7 @@ use crate::{
         syntax::Place,
         value::Type,
     },
-    machine::{Fault, RegisterSpan, Row, Sreg, Vreg, Wave, scratch},
-    memory::{Access, Intent},
+    machine::{Access, Fault, Intent, RegisterSpan, Row, Sreg, Vreg, Wave, scratch},
 };
 
 /// `name` lacks the `buffer_`.

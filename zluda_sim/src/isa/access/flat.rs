@@ -8,8 +8,11 @@ use crate::{
         syntax::Place,
         value::Type,
     },
-    machine::{Counter, Fault, LANES, RegisterSpan, Row, Sreg, Vreg, Wave, active_lanes, scratch},
-    memory::{Access, Intent, PRIVATE_APERTURE},
+    machine::{
+        Access, Counter, Fault, Intent, LANES, RegisterSpan, Row, Sreg, Vreg, Wave, active_lanes,
+        scratch,
+    },
+    memory::PRIVATE_APERTURE,
 };
 
 /// `segment` is the mnemonic's first word, and `name` the rest.

@@ -6,8 +6,7 @@ use crate::{
         block::{Pass, Step},
         decoder::{Decoded, Decoder},
     },
-    machine::{Counter, RegisterSpan, Row, Sreg, Vreg, active_lanes},
-    memory::{Access, Intent},
+    machine::{Access, Counter, Intent, RegisterSpan, Row, Sreg, Vreg, active_lanes},
 };
 
 /// `name` lacks the `ds_`.

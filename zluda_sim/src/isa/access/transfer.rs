@@ -6,8 +6,8 @@ use crate::{
         block::Step,
         decoder::{Decoded, Decoder},
     },
-    machine::{LANES, RegisterSpan, Row, Vreg},
-    memory::{Access, Intent, Unit},
+    machine::{Access, Intent, LANES, RegisterSpan, Row, Vreg},
+    memory::Unit,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
