@@ -11,7 +11,7 @@ use std::{
     time::SystemTime,
 };
 
-use super::{CacheError, ENTRY_SUFFIX, PARTIAL_SUFFIX, entry};
+use super::{CacheError, ENTRY_SUFFIX, PARTIAL_SUFFIX, entry, os};
 
 const TALLY: &str = "tally";
 /// What a file takes on a disk is a multiple of this.
@@ -38,6 +38,10 @@ pub(super) fn reserve(folder: &Path, bytes: u64, max_bytes: u64) -> Result<(), C
     }
     let path = folder.join(TALLY);
     let mut tally = File::options().create(true).append(true).open(&path)?;
+    let longest_tally = tally.metadata()?.len().max(max_blocks) + blocks;
+    if bytes.max(longest_tally) > os::largest_file() {
+        return Err(io::Error::from(ErrorKind::FileTooLarge).into());
+    }
     tally.write_all(&vec![0; blocks as usize])?;
     let counted = tally.metadata()?.len();
     // A tally that was empty may have been lost.

@@ -1,5 +1,8 @@
 //! The disk cache: what it keeps apart, what it evicts, and what it survives.
 
+mod hindrance;
+mod unwritable;
+
 use std::{
     collections::BTreeMap,
     fs::{self, Permissions},
