@@ -1,4 +1,4 @@
-//! Runs the ignored part of a cargo test, which needs `ptxas` as its judge.
+//! Runs the tests that cargo ignores because they need `ptxas` as their judge.
 
 use anyhow::{Result, ensure};
 
@@ -8,11 +8,12 @@ use crate::install::system;
 use crate::process::Run;
 use crate::workspace;
 
-pub fn run(package: &str, name: &str, report: &mut Report) -> Result<()> {
+/// `filter` picks them from the other ignored tests of the program `name`.
+pub fn run(package: &str, name: &str, filter: &str, report: &mut Report) -> Result<()> {
     system::for_building()?;
     let toolkit = CUDA_13.install()?;
     let mut test = workspace::cargo(&["test", "--package", package, "--test", name]);
-    test.args(["--", "--ignored", "--no-capture"])
+    test.args(["--", filter, "--ignored", "--no-capture"])
         .env("PTXAS", toolkit.tool("ptxas"));
     report.case(name, || {
         ensure!(!test.read()?.contains(" 0 passed"), "no test ran");
