@@ -46,6 +46,7 @@ const GAPS: &[(&str, &str)] = &[
         "red.async.relaxed.cluster.mbarrier::complete_tx::bytes.add.u32 [d], r, [d];",
         "`.async` (`sm_90`)",
     ),
+    ("redux.sync.min.f32 r, r, r;", "`.f32` (`sm_100a`)"),
     (
         "setmaxnreg.inc.sync.aligned.u32 64;",
         "Moving registers between warps (`sm_90a`)",
