@@ -4,6 +4,7 @@
 //! says what its kernels need, and [`link`] makes it a code object that HIP can load.
 //! [`Disassembler`] turns machine code back into text, and [`lines_at`] into lines.
 
+mod allowance;
 mod compile;
 mod disassembler;
 mod lines;
@@ -11,6 +12,7 @@ mod link;
 mod os;
 mod resources;
 
+pub use allowance::{Allowance, Overlapping};
 pub use compile::{CompileError, Error, FLUSH_F32, OptLevel, Output, compile};
 pub use disassembler::Disassembler;
 pub use lines::{LinesError, have_same_code, lines_at};

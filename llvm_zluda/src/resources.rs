@@ -2,13 +2,17 @@
 
 use object::{
     LittleEndian,
-    elf::{FileHeader64, NoteType},
+    elf::{FileHeader64, NoteHeader64, NoteType},
     read::elf::{FileHeader, SectionHeader},
 };
 use serde::Deserialize;
 
+use crate::{Allowance, Overlapping};
+
 const NOTE_OWNER: &[u8] = b"AMDGPU";
 const NT_AMDGPU_METADATA: NoteType = NoteType(32);
+/// The note has five levels. Each takes stack, on the program's own thread.
+const MAX_NESTING: usize = 16;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
 pub struct KernelResources {
@@ -46,6 +50,8 @@ struct Metadata {
 pub enum MetadataError {
     #[error("malformed AMDGPU object: {0}")]
     Elf(#[from] object::read::Error),
+    #[error("malformed AMDGPU object: {0}")]
+    Overlapping(#[from] Overlapping),
     #[error("the object has no AMDGPU metadata")]
     Missing,
     #[error("malformed AMDGPU metadata: {0}")]
@@ -56,11 +62,15 @@ pub enum MetadataError {
 pub fn kernel_resources(object: &[u8]) -> Result<Vec<KernelResources>, MetadataError> {
     let header = FileHeader64::<LittleEndian>::parse(object)?;
     let endian = header.endian()?;
+    let allowance = Allowance::of(object);
     for section in header.section_headers(endian, object)? {
         for note in section.notes(endian, object)?.into_iter().flatten() {
             let note = note?;
+            allowance.spend(size_of::<NoteHeader64<LittleEndian>>() + note.name_bytes().len())?;
             if note.name() == NOTE_OWNER && note.n_type(endian) == NT_AMDGPU_METADATA {
-                return Ok(rmp_serde::from_slice::<Metadata>(note.desc())?.kernels);
+                let mut reader = rmp_serde::Deserializer::from_read_ref(note.desc());
+                reader.set_max_depth(MAX_NESTING);
+                return Ok(Metadata::deserialize(&mut reader)?.kernels);
             }
         }
     }

@@ -12,7 +12,7 @@ use ptx::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, variable::VariableIndices};
+use crate::{Error, Kernel, variable::VariableIndices};
 
 /// A kernel's machine code, not yet bound to any context's variables.
 #[derive(Debug)]
@@ -77,6 +77,16 @@ impl Needs {
             lanes_per_thread: unit.warps.lanes_per_thread(),
         }
     }
+
+    /// Whether the compiler could have said this of `kernel`. A launch relies on it.
+    fn suit(&self, kernel: &Kernel) -> bool {
+        let is_within_param = |pointer: &ArgumentPointer| {
+            let param = kernel.params.get(pointer.param as usize);
+            let room = param.and_then(|param| param.size.checked_sub(pointer.offset));
+            room.is_some_and(|room| room as usize >= size_of::<u64>())
+        };
+        matches!(self.lanes_per_thread, 1 | 2) && self.atomic_pointers.iter().all(is_within_param)
+    }
 }
 
 impl CompiledKernel {
@@ -99,16 +109,23 @@ impl CompiledKernel {
     }
 
     /// The needs in MessagePack, and then the object.
-    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut bytes = rmp_serde::to_vec(&self.needs).map_err(Error::compiler)?;
         bytes.extend(&self.object);
         Ok(bytes)
     }
 
-    pub(crate) fn from_bytes(name: &str, mut bytes: &[u8]) -> Option<Self> {
+    /// Reads what [`Self::to_bytes`] gave for `kernel`.
+    pub fn from_bytes(kernel: &Kernel, mut bytes: &[u8]) -> Option<Self> {
+        /// Each level takes stack, on the program's own thread.
+        const MAX_NESTING: usize = 8;
         let start = Instant::now();
-        let needs = rmp_serde::from_read(&mut bytes).ok()?;
-        Self::new(name, bytes.to_vec(), needs, Origin::since(start, true)).ok()
+        let mut reader = rmp_serde::Deserializer::new(&mut bytes);
+        reader.set_max_depth(MAX_NESTING);
+        let needs = Needs::deserialize(&mut reader).ok();
+        let needs = needs.filter(|needs| needs.suit(kernel))?;
+        let origin = Origin::since(start, true);
+        Self::new(&kernel.name, bytes.to_vec(), needs, origin).ok()
     }
 
     pub(crate) fn object(&self) -> &[u8] {

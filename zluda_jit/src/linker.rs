@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Error, ErrorKind, Image,
-    image::{find_images, is_archive, linked},
+    image::{Limit, find_images, is_archive, linked},
     source::{Lowered, Source, Sources},
 };
 
@@ -37,7 +37,10 @@ impl Linker {
 
     /// Adds an image, the device code of a host object, or an archive of such objects.
     pub fn add_file(&mut self, file: &[u8], name: &str) -> Result<(), Error> {
-        let images = find_images(file).map_err(|error| Error::from(error).about(name))?;
+        let about_file = |error| Error::from(error).about(name);
+        let images = find_images(file).map_err(about_file)?;
+        let sizes = images.iter().map(|found| found.image.expanded_size());
+        Limit::INPUT_BYTES.check_sum(sizes).map_err(about_file)?;
         if is_archive(file) {
             for found in images {
                 let name = match found.member {
@@ -83,7 +86,7 @@ impl Linker {
             return Err(Error::new(ErrorKind::InvalidPtx, message));
         }
         Ok(Linked {
-            image: linked::write(sources.iter().map(|it| (&*it.name, &*it.text))),
+            image: linked::write(sources.iter().map(|it| (&*it.name, &*it.text)))?,
             units: sources.iter().map(|source| source.name.clone()).collect(),
         })
     }

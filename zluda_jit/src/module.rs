@@ -179,7 +179,7 @@ impl Module {
             .compiled_to((name, target, variant, LEVEL, self.has_probes));
         let found = cache
             .get(key)
-            .and_then(|bytes| CompiledKernel::from_bytes(name, &bytes));
+            .and_then(|bytes| CompiledKernel::from_bytes(kernel, &bytes));
         if let Some(found) = found {
             log::debug!("found the kernel {name} in the cache");
             return Ok((found, Precompiled::Found(cache.path_of(key))));

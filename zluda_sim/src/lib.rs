@@ -28,3 +28,7 @@ mod runtime;
 mod schedule;
 mod settings;
 mod tally;
+
+// For the fuzzer: HIP's interface takes an address, and has to believe an image's own sizes.
+pub use loader::{CodeObject, LoadError};
+pub use processor::Processor;

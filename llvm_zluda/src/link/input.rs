@@ -13,9 +13,12 @@ use super::{
     LinkError,
     section::{Place, SectionId, Sections},
 };
+use crate::Allowance;
 
 /// Far more than any variable asks for. It keeps a damaged object from making a huge file.
 const MAX_ALIGNMENT: u64 = 1 << 20;
+/// The same for the alignments of all sections together.
+const MAX_PADDING: u64 = 16 * MAX_ALIGNMENT;
 /// Small enough that no number of sections overflows an address.
 const MAX_SECTION_BYTES: u64 = 1 << 40;
 
@@ -62,20 +65,23 @@ pub(super) fn read(object: &[u8]) -> Result<Input<'_>, LinkError> {
         return Err(LinkError::malformed("not a relocatable object for AMDGPU"));
     }
     let table = header.sections(LE, object)?;
-    let (sections, kept) = read_sections(object, &table)?;
+    let allowance = Allowance::of(object);
+    let (sections, kept) = read_sections(object, &table, &allowance)?;
     Ok(Input {
         header: out::FileHeader::from_raw(LE, header),
         sections,
-        symbols: read_symbols(object, &table, &kept)?,
-        references: read_references(object, &table, &kept)?,
+        symbols: read_symbols(object, &table, &kept, &allowance)?,
+        references: read_references(object, &table, &kept, &allowance)?,
     })
 }
 
 fn read_sections<'a>(
     object: &'a [u8],
     table: &Table<'a>,
+    allowance: &Allowance,
 ) -> Result<(Sections<'a>, Kept), LinkError> {
     let (mut sections, mut kept) = (Sections::default(), Kept::new());
+    let mut padding = 0;
     for (index, section) in table.enumerate() {
         if !section.sh_flags(LE).contains(elf::SHF_ALLOC) {
             continue;
@@ -83,6 +89,10 @@ fn read_sections<'a>(
         let alignment = section.sh_addralign(LE).max(1);
         if !alignment.is_power_of_two() || alignment > MAX_ALIGNMENT {
             return Err(LinkError::malformed(format!("alignment {alignment}")));
+        }
+        padding += alignment;
+        if padding > MAX_PADDING {
+            return Err(LinkError::malformed("its alignments add up to too much"));
         }
         if section.sh_size(LE) > MAX_SECTION_BYTES {
             return Err(LinkError::malformed(
@@ -96,8 +106,8 @@ fn read_sections<'a>(
             sh_addralign: alignment,
             ..Default::default()
         };
-        let name = table.section_name(LE, section)?;
-        let data = section.data(LE, object)?.to_vec();
+        let name = allowance.take(table.section_name(LE, section)?)?;
+        let data = allowance.take(section.data(LE, object)?)?.to_vec();
         kept.insert(index, sections.add(name, header, data));
     }
     Ok((sections, kept))
@@ -107,6 +117,7 @@ fn read_symbols<'a>(
     object: &'a [u8],
     table: &Table<'a>,
     kept: &Kept,
+    allowance: &Allowance,
 ) -> Result<Vec<Symbol<'a>>, LinkError> {
     let symbols = table.symbols(LE, object, elf::SHT_SYMTAB)?;
     let read_symbol = |(index, symbol): (_, &elf::Sym64<LE>)| {
@@ -119,7 +130,7 @@ fn read_symbols<'a>(
             None => Definition::Elsewhere,
         };
         Ok(Symbol {
-            name: symbols.symbol_name(LE, symbol)?,
+            name: allowance.take(symbols.symbol_name(LE, symbol)?)?,
             definition,
             info: symbol.st_info(),
             other: symbol.st_other(),
@@ -129,7 +140,12 @@ fn read_symbols<'a>(
     symbols.enumerate().map(read_symbol).collect()
 }
 
-fn read_references(object: &[u8], table: &Table, kept: &Kept) -> Result<Vec<Reference>, LinkError> {
+fn read_references(
+    object: &[u8],
+    table: &Table,
+    kept: &Kept,
+    allowance: &Allowance,
+) -> Result<Vec<Reference>, LinkError> {
     let mut references = Vec::new();
     for header in table.iter() {
         let is_relocations =
@@ -140,6 +156,7 @@ fn read_references(object: &[u8], table: &Table, kept: &Kept) -> Result<Vec<Refe
         let (relocations, _symbol_table) = header
             .rela(LE, object)?
             .ok_or_else(|| LinkError::malformed("relocations are not in RELA form"))?;
+        allowance.spend(size_of_val(relocations))?;
         references.extend(relocations.iter().map(|relocation| Reference {
             place: Place {
                 section,

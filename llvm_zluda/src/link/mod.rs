@@ -45,6 +45,12 @@ impl From<object::read::Error> for LinkError {
     }
 }
 
+impl From<crate::Overlapping> for LinkError {
+    fn from(error: crate::Overlapping) -> Self {
+        Self::malformed(error)
+    }
+}
+
 impl From<object::write::Error> for LinkError {
     fn from(error: object::write::Error) -> Self {
         Self::malformed(error)

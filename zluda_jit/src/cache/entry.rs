@@ -7,17 +7,20 @@ use super::Key;
 const MARK: &[u8; 4] = b"ZKRN";
 const VERSION: u32 = 1;
 const HEADER_BYTES: usize = 40;
-/// Far above any real kernel.
-pub(super) const MAX_BYTES: u64 = 1 << 30;
+/// Far above any real kernel. A file is read whole before its checksum can be judged.
+pub const MAX_BYTES: u64 = 128 << 20;
 
-pub(super) fn pack(key: Key, contents: &[u8]) -> Vec<u8> {
+pub fn pack(key: Key, contents: &[u8]) -> Vec<u8> {
     [&header(key, contents), contents].concat()
 }
 
 /// The contents, if `file` is exactly what [`pack`] makes for this key.
-pub(super) fn unpack(key: Key, mut file: Vec<u8>) -> Option<Vec<u8>> {
+pub fn unpack(key: Key, mut file: Vec<u8>) -> Option<Vec<u8>> {
     let (found, contents) = file.split_at_checked(HEADER_BYTES)?;
-    (found == header(key, contents)).then(|| file.split_off(HEADER_BYTES))
+    (found == header(key, contents)).then(|| {
+        file.drain(..HEADER_BYTES);
+        file
+    })
 }
 
 fn header(key: Key, contents: &[u8]) -> Vec<u8> {

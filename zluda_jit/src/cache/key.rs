@@ -9,7 +9,7 @@ const BUILD: &str = env!("COMPILER_BUILD");
 
 /// The hash is not cryptographic: whoever can choose the PTX already runs code as this user.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Key(u128);
+pub struct Key(u128);
 
 impl Key {
     /// Depends on nothing but the parts.

@@ -3,7 +3,7 @@
 //! It takes no lock, so a process that is stopped or killed holds up no other. A file appears
 //! whole, by a rename, and one that fails any check counts as absent. `docs/cache.md` is the manual.
 
-mod entry;
+pub mod entry;
 mod key;
 mod os;
 mod settings;
@@ -16,7 +16,7 @@ use std::{
     time::SystemTime,
 };
 
-pub(crate) use key::Key;
+pub use key::Key;
 pub use settings::Settings;
 pub use space::Usage;
 
@@ -40,6 +40,8 @@ pub enum CacheError {
     NotPrivate,
     #[error("the entry is larger than CUDA_CACHE_MAXSIZE")]
     TooLarge,
+    #[error("the entry is larger than the limit of {} bytes", entry::MAX_BYTES)]
+    PastLimit,
 }
 
 impl Cache {
@@ -108,6 +110,9 @@ impl Cache {
 
     fn write(&self, key: Key, contents: &[u8]) -> Result<(), CacheError> {
         let bytes = entry::pack(key, contents);
+        if bytes.len() as u64 > entry::MAX_BYTES {
+            return Err(CacheError::PastLimit);
+        }
         self.prepare()?;
         space::reserve(&self.folder, bytes.len() as u64, self.max_bytes)?;
         let mut file = tempfile::Builder::new()

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Contents, Image, ImageError,
+    Contents, Image, ImageError, Limit,
     container::{self, Container},
     cubin::{self, ELF_HEADER_BYTES},
     linked, magic,
@@ -96,11 +96,12 @@ unsafe fn elf_at<'a>(address: *const u8) -> Result<&'a [u8], ImageError> {
 unsafe fn units_of_wrapper<'a>(address: *const u8) -> Result<Vec<Container<'a>>, ImageError> {
     // SAFETY: the caller's promise.
     let wrapper = unsafe { address.cast::<Wrapper>().read_unaligned() };
-    let containers = match wrapper.version {
+    let containers: Vec<_> = match wrapper.version {
         Wrapper::LINKED if !wrapper.units.is_null() => (0..)
             // SAFETY: the array goes on until a null pointer, and we stop there.
             .map(|index| unsafe { wrapper.units.add(index).read_unaligned() })
             .take_while(|container| !container.is_null())
+            .take(Limit::UNITS.most() as usize + 1)
             .collect(),
         Wrapper::WHOLE | Wrapper::LINKED => vec![wrapper.container],
         other => {
@@ -109,6 +110,7 @@ unsafe fn units_of_wrapper<'a>(address: *const u8) -> Result<Vec<Container<'a>>,
             )));
         }
     };
+    Limit::UNITS.check(containers.len() as u64)?;
     // SAFETY: the caller's promise.
     let read = |container| unsafe { container_at(container) };
     containers.into_iter().map(read).collect()

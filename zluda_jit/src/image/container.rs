@@ -5,8 +5,9 @@
 use std::{borrow::Cow, fmt::Display};
 
 use super::{
-    Architecture, Code, ImageError, Portability, PtxUnit, WithoutPtx,
+    Architecture, Code, ImageError, Limit, Portability, PtxUnit, WithoutPtx,
     bytes::{Fields, without_final_nuls},
+    compression::Compression,
     cubin, magic,
 };
 
@@ -46,9 +47,6 @@ mod flag {
 
 pub(super) const MIN_HEADER_BYTES: usize = 16;
 const MIN_ENTRY_HEADER_BYTES: u32 = 64;
-/// These two are far above any real module. They keep a damaged size from being believed.
-const MAX_CONTAINER_BYTES: u64 = 4 << 30;
-const MAX_PTX_BYTES: u64 = 1 << 30;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Container<'a> {
@@ -88,20 +86,12 @@ impl<'a> Container<'a> {
             return Err(implausible("container header size", header_size));
         }
         let entries_size = fields.u64(header::ENTRIES_SIZE)?;
-        Ok(
-            usize::from(header_size)
-                + bounded("container size", entries_size, MAX_CONTAINER_BYTES)?,
-        )
+        Limit::STORED_BYTES.check(entries_size.saturating_add(header_size.into()))
     }
 
     /// One unit, unless the PTX comes from a cubin that was linked from several.
     pub(super) fn best_ptx(&self) -> Result<Vec<PtxUnit<'a>>, ImageError> {
         let entries = self.entries()?;
-        let usable = entries.iter().filter_map(|entry| match entry.code {
-            Code::Ptx(architecture) => Some((entry, (false, architecture.preference()))),
-            Code::Cubin(architecture) => Some((entry, (true, architecture.preference()))),
-            _ => None,
-        });
         let no_ptx = |functions| {
             ImageError::NoPtx(WithoutPtx {
                 contents: entries.iter().map(|it| it.code).collect(),
@@ -109,12 +99,12 @@ impl<'a> Container<'a> {
                 is_bare_cubin: false,
             })
         };
-        let best = usable.min_by(|(_, a), (_, b)| a.cmp(b));
-        let (best, (is_cubin, _)) = best.ok_or_else(|| no_ptx(Vec::new()))?;
-        if is_cubin {
+        let best = best_source(&entries).ok_or_else(|| no_ptx(Vec::new()))?;
+        if let Code::Cubin(_) = best.code {
             let units = best.contents().and_then(|bytes| cubin::ptx(&bytes));
             return units.map_err(|error| match error {
                 ImageError::NoPtx(cubin) => no_ptx(cubin.functions),
+                ImageError::PastLimit(_) => error,
                 _ => no_ptx(Vec::new()),
             });
         }
@@ -125,19 +115,24 @@ impl<'a> Container<'a> {
         }])
     }
 
-    pub(super) fn has_ptx(&self) -> bool {
-        let is_ptx = |entry: &Entry| matches!(entry.code, Code::Ptx(_));
-        self.entries().is_ok_and(|it| it.iter().any(is_ptx)) || self.best_ptx().is_ok()
+    /// The size of the entry that [`Self::best_ptx`] reads, or 0 if it would read none.
+    pub(super) fn expanded_size(&self) -> u64 {
+        let entries = self.entries().unwrap_or_default();
+        best_source(&entries).map_or(0, |entry| entry.size)
     }
 
-    pub(super) fn best_cubin(&self) -> Option<Cow<'a, [u8]>> {
+    /// Whether it has PTX outside its cubins.
+    pub(super) fn has_ptx_entry(&self) -> bool {
+        let is_ptx = |entry: &Entry| matches!(entry.code, Code::Ptx(_));
+        self.entries().is_ok_and(|it| it.iter().any(is_ptx))
+    }
+
+    /// The best cubin, if it fits in `room`, from which its size is taken.
+    pub(super) fn best_cubin(&self, room: &mut u64) -> Option<Cow<'a, [u8]>> {
         let entries = self.entries().ok()?;
-        let cubins = entries.iter().filter_map(|entry| match entry.code {
-            Code::Cubin(architecture) => Some((entry, architecture)),
-            _ => None,
-        });
-        let (best, _) = cubins.min_by_key(|(_, architecture)| architecture.preference())?;
-        best.contents().ok()
+        let cubin = best_cubin(&entries)?;
+        *room = room.checked_sub(cubin.size)?;
+        cubin.contents().ok()
     }
 
     fn entries(&self) -> Result<Vec<Entry<'a>>, ImageError> {
@@ -152,8 +147,31 @@ impl<'a> Container<'a> {
     }
 }
 
+/// The best PTX, or else the cubin that may carry some.
+fn best_source<'e, 'a>(entries: &'e [Entry<'a>]) -> Option<&'e Entry<'a>> {
+    let texts = entries.iter().filter_map(|entry| match entry.code {
+        Code::Ptx(architecture) => Some((entry, architecture)),
+        _ => None,
+    });
+    preferred(texts).or_else(|| best_cubin(entries))
+}
+
+fn best_cubin<'e, 'a>(entries: &'e [Entry<'a>]) -> Option<&'e Entry<'a>> {
+    preferred(entries.iter().filter_map(|entry| match entry.code {
+        Code::Cubin(architecture) => Some((entry, architecture)),
+        _ => None,
+    }))
+}
+
+fn preferred<T>(choices: impl Iterator<Item = (T, Architecture)>) -> Option<T> {
+    let best = choices.min_by_key(|(_, architecture)| architecture.preference());
+    best.map(|(choice, _)| choice)
+}
+
 struct Entry<'a> {
     code: Code,
+    /// Of its contents once they are decompressed, as its header has it.
+    size: u64,
     header: Fields<'a>,
     payload: &'a [u8],
 }
@@ -186,6 +204,10 @@ impl<'a> Entry<'a> {
         };
         let entry = Self {
             code,
+            size: match flags & (flag::LZ4 | flag::ZSTD) {
+                0 => payload.len() as u64,
+                _ => fields.u64(entry::DECOMPRESSED_SIZE)?,
+            },
             header: Fields::new(header, "an entry's header"),
             payload,
         };
@@ -213,40 +235,21 @@ impl<'a> Entry<'a> {
     }
 
     fn contents(&self) -> Result<Cow<'a, [u8]>, ImageError> {
-        let decompress = match self.header.u64(entry::FLAGS)? & (flag::LZ4 | flag::ZSTD) {
+        let compression = match self.header.u64(entry::FLAGS)? & (flag::LZ4 | flag::ZSTD) {
             0 => return Ok(self.payload.into()),
-            flag::LZ4 => decompress_lz4,
-            flag::ZSTD => decompress_zstd,
+            flag::LZ4 => Compression::Lz4,
+            flag::ZSTD => Compression::Zstd,
             both => return Err(implausible("compression flags", format!("{both:#x}"))),
         };
         // The decoders would take the padding for more data.
         let compressed_size = self.header.u32(entry::COMPRESSED_SIZE)?;
         let compressed = Fields::new(self.payload, "a payload").slice(0, compressed_size.into())?;
-        let size = self.header.u64(entry::DECOMPRESSED_SIZE)?;
-        let size = bounded("size of PTX", size, MAX_PTX_BYTES)?;
-
+        let size = Limit::MODULE_BYTES.check(self.size)?;
         let damaged = |reason| ImageError::malformed(format!("damaged {}: {reason}", self.code));
-        let text = decompress(compressed, size).map_err(damaged)?;
-        if text.len() != size {
-            return Err(damaged(format!("{} bytes instead of {size}", text.len())));
-        }
-        Ok(text.into())
-    }
-}
-
-/// One raw block, without a frame.
-fn decompress_lz4(compressed: &[u8], limit: usize) -> Result<Vec<u8>, String> {
-    lz4_flex::block::decompress(compressed, limit).map_err(|error| error.to_string())
-}
-
-fn decompress_zstd(compressed: &[u8], limit: usize) -> Result<Vec<u8>, String> {
-    zstd::bulk::decompress(compressed, limit).map_err(|error| error.to_string())
-}
-
-fn bounded(field: &str, size: u64, limit: u64) -> Result<usize, ImageError> {
-    match usize::try_from(size) {
-        Ok(bounded) if size <= limit => Ok(bounded),
-        _ => Err(implausible(field, size)),
+        Ok(compression
+            .expand(compressed, size)
+            .map_err(damaged)?
+            .into())
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::mem;
 
+use llvm_zluda::Allowance;
 use object::{
     LittleEndian as LE,
     elf::{FileHeader64, Machine, SHT_PROGBITS, SHT_STRTAB, SHT_SYMTAB, STT_SECTION},
     read::elf::{FileHeader, SectionHeader, Sym},
 };
 
-use super::{Architecture, Code, ImageError, Portability, PtxUnit, WithoutPtx, machine_code};
+use super::{
+    Architecture, Code, ImageError, Limit, Portability, PtxUnit, WithoutPtx, machine_code,
+};
 
 pub(super) const ELF_HEADER_BYTES: usize = size_of::<FileHeader64<LE>>();
 const EM_CUDA: Machine = Machine(190);
@@ -18,8 +21,6 @@ const ELFABIVERSION_CUDA_V2: u8 = 8;
 const PTX_SECTION: &[u8] = b".nv_debug_ptx_txt";
 /// Marks the symbol of a kernel.
 const STO_CUDA_ENTRY: u8 = 0x10;
-/// Far above any real cubin. It keeps a damaged size from being believed.
-const MAX_BYTES: u64 = 4 << 30;
 
 pub(super) fn is_cubin(bytes: &[u8]) -> bool {
     FileHeader64::<LE>::parse(bytes).is_ok_and(|header| header.e_machine(LE) == EM_CUDA)
@@ -27,11 +28,7 @@ pub(super) fn is_cubin(bytes: &[u8]) -> bool {
 
 /// The size up to the end of the last section. `prefix` gives as many leading bytes as asked for.
 pub(super) fn size<'a>(prefix: impl Fn(usize) -> &'a [u8]) -> Result<usize, ImageError> {
-    let end = |offset: u64, size: u64| {
-        let end = offset.checked_add(size).filter(|&end| end <= MAX_BYTES);
-        let end = end.and_then(|end| usize::try_from(end).ok());
-        end.ok_or_else(|| malformed("a section lies impossibly far out"))
-    };
+    let end = |offset: u64, size: u64| Limit::STORED_BYTES.check(offset.saturating_add(size));
     let header = FileHeader64::<LE>::parse(prefix(ELF_HEADER_BYTES)).map_err(malformed)?;
     let table_bytes = u64::from(header.e_shnum(LE)) * u64::from(header.e_shentsize(LE));
     let table_end = end(header.e_shoff(LE), table_bytes)?.max(ELF_HEADER_BYTES);
@@ -48,16 +45,25 @@ pub(super) fn size<'a>(prefix: impl Fn(usize) -> &'a [u8]) -> Result<usize, Imag
 pub(super) fn ptx(bytes: &[u8]) -> Result<Vec<PtxUnit<'static>>, ImageError> {
     let header = FileHeader64::<LE>::parse(bytes).map_err(malformed)?;
     let sections = header.sections(LE, bytes).map_err(malformed)?;
-    let mut units = Vec::new();
+    let (allowance, mut texts) = (Allowance::of(bytes), Vec::new());
     for section in sections.iter() {
         let name = sections.section_name(LE, section).map_err(malformed)?;
-        if name.starts_with(PTX_SECTION) {
-            let texts = split_units(section.data(LE, bytes).map_err(malformed)?);
-            units.extend(texts.into_iter().map(|text| PtxUnit {
-                name: None,
-                text: text.into(),
-            }));
+        if allowance
+            .take(name)
+            .map_err(malformed)?
+            .starts_with(PTX_SECTION)
+        {
+            texts.push(section.data(LE, bytes).map_err(malformed)?);
         }
+    }
+    // Otherwise a compressed cubin could hold many times the PTX that its entry states.
+    let total = texts.iter().map(|text| text.len() as u64).sum();
+    if Limit::MODULE_BYTES.check(total)? > bytes.len() {
+        return Err(malformed("its sections of PTX overlap"));
+    }
+    let mut units = Vec::new();
+    for text in texts {
+        add_units(text, &mut units)?;
     }
     if units.is_empty() {
         return Err(ImageError::NoPtx(WithoutPtx {
@@ -71,18 +77,24 @@ pub(super) fn ptx(bytes: &[u8]) -> Result<Vec<PtxUnit<'static>>, ImageError> {
 }
 
 /// A NUL ends each line of a section, and each `.version` after the first begins another unit.
-fn split_units(section: &[u8]) -> Vec<Vec<u8>> {
-    let (mut units, mut text, mut has_version) = (Vec::new(), Vec::new(), false);
+fn add_units(section: &[u8], units: &mut Vec<PtxUnit>) -> Result<(), ImageError> {
+    let mut add = |text: Vec<u8>| {
+        units.push(PtxUnit {
+            name: None,
+            text: text.into(),
+        });
+        Limit::UNITS.check(units.len() as u64).map(drop)
+    };
+    let (mut text, mut has_version) = (Vec::new(), false);
     for line in section.split_inclusive(|&byte| byte == 0) {
         if line.trim_ascii_start().starts_with(b".version") && mem::replace(&mut has_version, true)
         {
-            units.push(mem::take(&mut text));
+            add(mem::take(&mut text))?;
         }
         text.extend(line.strip_suffix(&[0]).unwrap_or(line));
         text.push(b'\n');
     }
-    units.push(text);
-    units
+    add(text)
 }
 
 /// The kernels that the cubin defines. A damaged one has none.
@@ -93,8 +105,12 @@ pub(super) fn kernels(bytes: &[u8]) -> Vec<String> {
     let kernels = symbols
         .iter()
         .filter(|it| it.st_other().0 & STO_CUDA_ENTRY != 0 && !it.is_undefined(LE));
-    let names = kernels.filter_map(|it| symbols.symbol_name(LE, it).ok());
-    names.map(|it| String::from_utf8_lossy(it).into()).collect()
+    let allowance = Allowance::of(bytes);
+    let names = kernels.map(|it| {
+        let name = allowance.take(symbols.symbol_name(LE, it).ok()?).ok()?;
+        Some(String::from_utf8_lossy(name).into())
+    });
+    names.collect::<Option<_>>().unwrap_or_default()
 }
 
 /// Whether it has a table of symbols, with no function or variable in it.

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use super::{Code, linked::VERSION};
+use super::{Code, Limit, linked::VERSION};
+
+/// A message names no more of a fat binary's entries than this.
+const MAX_LISTED: usize = 24;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ImageError {
@@ -22,7 +25,9 @@ pub enum ImageError {
     )]
     NewerLink(u32),
     #[error("malformed program, library or archive: {0}")]
-    MalformedHostFile(#[from] object::read::Error),
+    MalformedHostFile(String),
+    #[error("this goes past the limit of {0}")]
+    PastLimit(Limit),
 }
 
 impl ImageError {
@@ -72,6 +77,9 @@ fn list(contents: &[Code]) -> String {
     if contents.is_empty() {
         return "no code at all".to_owned();
     }
-    let items: Vec<_> = contents.iter().map(Code::to_string).collect();
+    let mut items = Vec::from_iter(contents.iter().take(MAX_LISTED).map(Code::to_string));
+    if contents.len() > MAX_LISTED {
+        items.push(format!("and {} more", contents.len() - MAX_LISTED));
+    }
     format!("only {}", items.join(", "))
 }

@@ -2,7 +2,7 @@
 //!
 //! Programs store these files, so every version that was ever written must stay readable.
 
-use super::{ImageError, PtxUnit, bytes::Fields, cubin::ELF_HEADER_BYTES, magic};
+use super::{ImageError, Limit, PtxUnit, bytes::Fields, cubin::ELF_HEADER_BYTES, magic};
 
 /// The version that we write, and the newest that we read.
 pub(super) const VERSION: u32 = 1;
@@ -42,10 +42,10 @@ pub(super) fn size_from_header(bytes: &[u8]) -> Result<usize, ImageError> {
         0 => return Err(ImageError::DamagedLink("it has no version")),
         newer => return Err(ImageError::NewerLink(newer)),
     }
-    let size = isize::try_from(fields.u64(header::FILE_SIZE)?).ok();
-    let size = size.map(isize::cast_unsigned);
-    let size = size.filter(|&size| size >= HEADER_BYTES);
-    size.ok_or(ImageError::DamagedLink("its size is impossible"))
+    match Limit::LINKED_BYTES.check(fields.u64(header::FILE_SIZE)?)? {
+        size @ HEADER_BYTES.. => Ok(size),
+        _ => Err(ImageError::DamagedLink("its size is impossible")),
+    }
 }
 
 const CUT_SHORT: ImageError = ImageError::DamagedLink("it is cut short");
@@ -54,6 +54,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<PtxUnit<'_>>, ImageError> {
     let size = size_from_header(bytes)?;
     let mut body = bytes.get(HEADER_BYTES..size).ok_or(CUT_SHORT)?;
     let fields = Fields::new(bytes, "the header");
+    let count = Limit::UNITS.check(fields.u32(header::UNIT_COUNT)?.into())?;
     if crc32fast::hash(body) != fields.u32(header::BODY_CHECKSUM)? {
         return Err(ImageError::DamagedLink("its checksum differs"));
     }
@@ -63,7 +64,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<PtxUnit<'_>>, ImageError> {
         (string, body) = rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
         Some(string)
     };
-    let units = (0..fields.u32(header::UNIT_COUNT)?).map(|_| {
+    let units = (0..count).map(|_| {
         Some(PtxUnit {
             name: Some(String::from_utf8_lossy(string()?).into_owned()),
             text: string()?.into(),
@@ -73,8 +74,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<PtxUnit<'_>>, ImageError> {
     units.ok_or(ImageError::DamagedLink("a unit runs past its end"))
 }
 
-/// Takes each unit's name and text.
-pub(crate) fn write<'a>(units: impl Iterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
+/// Takes each unit's name and text. Writes nothing that [`read`] would refuse.
+pub(crate) fn write<'a>(
+    units: impl Iterator<Item = (&'a str, &'a [u8])>,
+) -> Result<Vec<u8>, ImageError> {
     let mut file = vec![0; HEADER_BYTES];
     let mut count = 0_u32;
     for (name, text) in units {
@@ -94,6 +97,9 @@ pub(crate) fn write<'a>(units: impl Iterator<Item = (&'a str, &'a [u8])>) -> Vec
     let contents = names - ELF_HEADER_BYTES;
     file.extend(section_header(11, bits, ELF_HEADER_BYTES, contents));
 
+    Limit::UNITS.check(count.into())?;
+    Limit::LINKED_BYTES.check(file.len() as u64)?;
+
     let mut header = elf_header(table);
     header.extend(VERSION.to_le_bytes());
     header.extend(count.to_le_bytes());
@@ -101,7 +107,7 @@ pub(crate) fn write<'a>(units: impl Iterator<Item = (&'a str, &'a [u8])>) -> Vec
     header.extend(crc32fast::hash(&file[HEADER_BYTES..]).to_le_bytes());
     header.extend(crc32fast::hash(&header).to_le_bytes());
     file[..HEADER_BYTES].copy_from_slice(&header);
-    file
+    Ok(file)
 }
 
 /// An executable for no machine, with no segments and three sections.

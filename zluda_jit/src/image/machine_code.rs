@@ -1,10 +1,7 @@
 //! The functions that a cubin has machine code for, and our PTX for those of NVIDIA's own.
 
-use object::{
-    LittleEndian as LE,
-    elf::FileHeader64,
-    read::{self, elf::FileHeader},
-};
+use llvm_zluda::Allowance;
+use object::{LittleEndian as LE, elf::FileHeader64, read::elf::FileHeader};
 
 use super::PtxUnit;
 
@@ -13,13 +10,17 @@ const CODE_SECTION: &[u8] = b".text.";
 
 /// A damaged cubin has none.
 pub(super) fn functions(cubin: &[u8]) -> Vec<String> {
-    let list = || -> read::Result<_> {
-        let sections = FileHeader64::<LE>::parse(cubin)?.sections(LE, cubin)?;
-        let names = sections.iter().flat_map(|it| sections.section_name(LE, it));
-        let functions = names.filter_map(|name| name.strip_prefix(CODE_SECTION));
-        Ok(Vec::from_iter(
-            functions.map(|it| String::from_utf8_lossy(it).into()),
-        ))
+    let list = || {
+        let header = FileHeader64::<LE>::parse(cubin).ok()?;
+        let sections = header.sections(LE, cubin).ok()?;
+        let (allowance, mut functions) = (Allowance::of(cubin), Vec::new());
+        for section in sections.iter() {
+            let name = allowance.take(sections.section_name(LE, section).ok()?);
+            if let Some(function) = name.ok()?.strip_prefix(CODE_SECTION) {
+                functions.push(String::from_utf8_lossy(function).into());
+            }
+        }
+        Some(functions)
     };
     list().unwrap_or_default()
 }

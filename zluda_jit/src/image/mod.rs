@@ -7,11 +7,13 @@
 mod address;
 mod bytes;
 mod code;
+mod compression;
 mod container;
 mod cubin;
 mod error;
 mod host;
 mod inventory;
+mod limits;
 pub(crate) mod linked;
 mod machine_code;
 
@@ -21,6 +23,7 @@ pub use code::{Architecture, Code, Portability};
 pub use error::{ImageError, WithoutPtx};
 pub(crate) use host::is_archive;
 pub use host::{FoundImage, find_images};
+pub use limits::Limit;
 
 use container::Container;
 
@@ -95,6 +98,15 @@ impl<'a> Image<'a> {
         }
     }
 
+    /// How many bytes [`Image::ptx`] would take from a fat binary, by its headers.
+    pub(crate) fn expanded_size(&self) -> u64 {
+        let Contents::Units(units) = &self.0 else {
+            return 0;
+        };
+        let sizes = units.iter().map(Container::expanded_size);
+        sizes.fold(0, u64::saturating_add)
+    }
+
     /// The best PTX of each translation unit, decompressed.
     ///
     /// Separate compilation gives several units, which refer to one another. A device link that
@@ -106,9 +118,13 @@ impl<'a> Image<'a> {
                 text: bytes::without_final_nuls(text).into(),
             }]),
             Contents::Units(units) => {
-                let units = units.iter().map(Container::best_ptx);
-                let units = units.collect::<Result<Vec<_>, _>>()?;
-                Ok(units.into_iter().flatten().collect())
+                Limit::MODULE_BYTES.check(self.expanded_size())?;
+                let mut all = Vec::new();
+                for container in units {
+                    all.extend(container.best_ptx()?);
+                    Limit::UNITS.check(all.len() as u64)?;
+                }
+                Ok(all)
             }
             Contents::Cubin(bytes) => cubin::ptx(bytes),
             Contents::Linked(bytes) => linked::read(bytes),

@@ -15,7 +15,7 @@ use llvm_zluda::Target;
 use tempfile::TempDir;
 use zluda_jit::{
     Image, LoadOptions, Module,
-    cache::{Cache, CacheError},
+    cache::{Cache, CacheError, entry},
 };
 
 use crate::unit;
@@ -230,4 +230,16 @@ fn clearing_removes_only_our_files() {
     others.iter().for_each(|it| fs::write(it, "kept").unwrap());
     assert_eq!(place.cache.clear().unwrap().entries, 1);
     assert!(place.entries().is_empty() && others.iter().all(|it| it.exists()));
+}
+
+#[test]
+fn a_file_past_the_limit_is_replaced_unread() {
+    let place = Place::new(ROOMY);
+    let path = place.add(1);
+    let good = fs::read(&path).unwrap();
+    let file = fs::File::options().write(true).open(&path).unwrap();
+    // Sparse, and larger than any memory.
+    file.set_len(entry::MAX_BYTES << 12).unwrap();
+    place.assert_compiles_rightly(1);
+    assert!(fs::read(&path).unwrap() == good);
 }

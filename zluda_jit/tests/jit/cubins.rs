@@ -1,40 +1,9 @@
 //! Cubins that carry PTX, laid out as `ptxas -lineinfo` and `nvlink` leave it.
 
+use zluda_images::*;
 use zluda_jit::image::{Image, ImageError};
 
-use crate::{
-    builder::*,
-    formats::{at, elf_header},
-    texts,
-};
-
-/// With the section table first, so that the header alone does not tell where the file ends.
-fn cubin(sections: &[(&str, &str)]) -> Vec<u8> {
-    let names: String = sections.iter().map(|(it, _)| format!("{it}\0")).collect();
-    let names = format!("\0{names}");
-    let count = sections.len() + 2;
-    let mut file = elf_header(190, 8, 0x5004);
-    put(&mut file, 40, &64_u64.to_le_bytes());
-    put(&mut file, 58, &[64, 0, count as u8, 0, 1, 0]);
-    file.resize(64 + 64 * count, 0);
-
-    let (program_bits, strings) = (1_u32, 3_u32);
-    let sections = sections.iter().map(|&(name, it)| (name, program_bits, it));
-    for ((name, kind, data), index) in [("", strings, &*names)]
-        .into_iter()
-        .chain(sections)
-        .zip(2..)
-    {
-        let name = names.find(&format!("{name}\0")).unwrap() as u32;
-        let offset = file.len();
-        put(&mut file, 64 * index, &name.to_le_bytes());
-        put(&mut file, 64 * index + 4, &kind.to_le_bytes());
-        put(&mut file, 64 * index + 24, &offset.to_le_bytes());
-        put(&mut file, 64 * index + 32, &data.len().to_le_bytes());
-        file.extend(data.as_bytes());
-    }
-    file
-}
+use crate::{formats::at, texts};
 
 fn linked_cubin() -> Vec<u8> {
     cubin(&[

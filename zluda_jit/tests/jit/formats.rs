@@ -2,9 +2,10 @@
 
 use std::ptr;
 
+use zluda_images::*;
 use zluda_jit::image::{Image, ImageError};
 
-use crate::{builder::*, texts};
+use crate::texts;
 
 const TEXT: &str = ".version 8.0\n.target sm_80\n.address_size 64\n// 64 64 64 64 64 64 64 64\n";
 
@@ -17,7 +18,7 @@ pub fn at<T: ?Sized>(value: &T) -> Image<'_> {
     unsafe { Image::from_address(ptr::from_ref(value).cast()) }
 }
 
-fn wrapper(version: usize, container: *const u8, units: *const *const u8) -> [usize; 3] {
+pub fn wrapper(version: usize, container: *const u8, units: *const *const u8) -> [usize; 3] {
     let start = 0x4662_43b1 | version << 32;
     [
         start,
@@ -89,18 +90,6 @@ fn without_ptx_the_message_says_what_there_is_and_what_to_do() {
     );
 }
 
-pub fn elf_header(machine: u16, abi_version: u8, flags: u32) -> Vec<u8> {
-    let mut header = vec![0; 64];
-    put(
-        &mut header,
-        0,
-        &[0x7f, b'E', b'L', b'F', 2, 1, 1, 0x41, abi_version],
-    );
-    put(&mut header, 18, &machine.to_le_bytes());
-    put(&mut header, 48, &flags.to_le_bytes());
-    header
-}
-
 #[test]
 fn a_cubin_has_no_ptx() {
     for (abi_version, flags, target) in [(7, 0x0056_0556, "sm_86"), (8, 0x0600_7802, "sm_120")] {
@@ -162,14 +151,14 @@ fn every_field_is_bounded() {
     let cases: [(&str, usize, &[u8]); 12] = [
         ("container version", 4, &[2, 0]),
         ("container header size", 6, &[0, 0]),
-        ("size of the entries", 8, &[0xff; 8]),
+        ("size of the entries", 8, &[0xff; 3]),
         ("short entry header", 16 + 4, &[0; 4]),
         ("long entry header", 16 + 4, &[0xff; 4]),
         ("stored size", 16 + 8, &[0xff; 8]),
         ("compressed size", 16 + 16, &[0xff; 4]),
         ("name", 16 + 36, &[0xff; 4]),
         ("two compressions", 16 + 40, &(LZ4 | ZSTD).to_le_bytes()),
-        ("huge text", 16 + 56, &(1_u64 << 40).to_le_bytes()),
+        ("huge text", 16 + 56, &(1_u64 << 27).to_le_bytes()),
         (
             "text longer than stated",
             16 + 56,

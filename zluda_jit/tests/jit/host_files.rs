@@ -3,12 +3,10 @@
 use std::{fs, process::Command};
 
 use tempfile::TempDir;
+use zluda_images::{with_ptx, without_ptx};
 use zluda_jit::image::{ImageError, find_images};
 
-use crate::{
-    builder::{with_ptx, without_ptx},
-    texts,
-};
+use crate::texts;
 
 /// What nvcc leaves in a program with one whole unit, two linked ones, and an empty device link.
 const WRAPPERS: &str = r#"

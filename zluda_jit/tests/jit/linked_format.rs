@@ -1,19 +1,20 @@
 //! The linker's output, against its definition in `docs/linking.md`.
 
 use object::{Object, ObjectSection, read::elf::ElfFile64};
+use zluda_images::put;
 use zluda_jit::{ErrorKind, Image, Module, image::ImageError};
 
-use crate::{assert_says, builder::put, formats::at, linker_with, texts, unit};
+use crate::{assert_says, formats::at, linker_with, texts, unit};
 
 /// Never replace this file: it stands for those that programs have stored.
 const VERSION_1: &[u8] = include_bytes!("../../../tests/tests/driver/link/version_1.bin");
 
-fn output() -> Vec<u8> {
+pub fn output() -> Vec<u8> {
     let linker = linker_with(&[".entry a() { ret; }", ".entry b() { ret; }"]);
     linker.complete().unwrap().image
 }
 
-fn seal_header(file: &mut [u8]) {
+pub fn seal_header(file: &mut [u8]) {
     let checksum = crc32fast::hash(&file[..84]);
     put(file, 84, &checksum.to_le_bytes());
 }
@@ -74,9 +75,9 @@ fn any_missing_tail_is_noticed() {
 fn sound_checksums_do_not_vouch_for_the_fields() {
     for (offset, value) in [
         (64, &[0_u8; 4][..]),
-        (68, &[0xff; 4]),
+        (68, &[0xff; 2]),
         (72, &[0; 8]),
-        (72, &[0xff; 8]),
+        (72, &[87, 0]),
     ] {
         let mut file = output();
         put(&mut file, offset, value);

@@ -1,10 +1,10 @@
 //! The linker's inputs: objects, and archives whose members are taken as needed.
 
+use zluda_images::{with_ptx, without_ptx};
 use zluda_jit::{ErrorKind, Image, Linker, Module};
 
 use crate::{
     assert_says,
-    builder::{with_ptx, without_ptx},
     host_files::{array, build},
     linker_with, texts, unit,
 };

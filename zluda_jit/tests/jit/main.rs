@@ -1,11 +1,11 @@
 //! Images, built here from the description of their formats, and the modules made of them.
 
-mod builder;
 #[cfg(unix)]
 mod cache;
 mod cubins;
 mod formats;
 mod host_files;
+mod limits;
 mod linked_format;
 mod linker;
 mod modules;

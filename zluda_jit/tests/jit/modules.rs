@@ -3,11 +3,11 @@
 use std::{sync::Arc, thread};
 
 use llvm_zluda::Target;
+use zluda_images::{PTX, container, entry, with_ptx};
 use zluda_jit::{Error, ErrorKind, Image, Module, Param, image::find_images};
 
 use crate::{
     assert_says,
-    builder::{PTX, container, entry, with_ptx},
     host_files::{array, build},
     unit,
 };

@@ -2,6 +2,7 @@
 
 use llvm_zluda::{OptLevel, Target};
 use tempfile::TempDir;
+use zluda_images::with_ptx;
 use zluda_jit::{
     Checking, Emit, Error, ErrorKind, Image, LoadOptions, Module, Request, cache::Cache,
     image::find_images,
@@ -9,7 +10,6 @@ use zluda_jit::{
 
 use crate::{
     assert_says,
-    builder::with_ptx,
     host_files::{array, build},
     linker_with, unit,
 };

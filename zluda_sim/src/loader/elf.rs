@@ -1,19 +1,26 @@
 //! The ELF container, read as strictly as AMD's runtime needs it to be.
 
+use llvm_zluda::Allowance;
 use object::{
     LittleEndian as Le, SymbolIndex, elf,
     read::elf::{FileHeader, ProgramHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable},
 };
+use rustc_hash::FxHashMap;
 
 use super::{LoadError, require};
 use crate::processor::Processor;
 
 type Header = elf::FileHeader64<Le>;
+/// The value of the first symbol of each name.
+type Addresses<'a> = FxHashMap<&'a [u8], u64>;
 
 /// `EI_ABIVERSION` of code object version 5, the newest that every HIP 6 takes.
 const NEWEST_ABI: u8 = 3;
 const OLDEST_ABI: u8 = 2;
-const LARGEST_OBJECT: u64 = 1 << 32;
+/// Of the file, and of its segments in memory. The driver keeps variables outside code objects.
+const MAX_BYTES: u64 = 128 << 20;
+/// Linkers write three or four.
+const MAX_SEGMENTS: usize = 16;
 
 const R_AMDGPU_ABS32_LO: u32 = 1;
 const R_AMDGPU_ABS32_HI: u32 = 2;
@@ -51,22 +58,30 @@ pub fn image_size<'a>(prefix: impl Fn(usize) -> &'a [u8]) -> Result<usize, LoadE
     require(header.e_shnum.get(Le) != 0, "it has no section headers")?;
     let table_size = u64::from(header.e_shnum.get(Le)) * u64::from(header.e_shentsize(Le));
     let table_end = header.e_shoff(Le).saturating_add(table_size);
-    require(table_end < LARGEST_OBJECT, "it is too large")?;
+    check_size(table_end)?;
     let sections = header.section_headers(Le, prefix(table_end as usize))?;
     let ends = sections.iter().filter_map(|section| section.file_range(Le));
     let end = ends
         .map(|(offset, size)| offset.saturating_add(size))
         .fold(table_end, u64::max);
-    require(end < LARGEST_OBJECT, "it is too large")?;
+    check_size(end)?;
     Ok(end as usize)
+}
+
+fn check_size(bytes: u64) -> Result<(), LoadError> {
+    require(
+        bytes <= MAX_BYTES,
+        format_args!("it goes past the software GPU's limit of {MAX_BYTES} bytes"),
+    )
 }
 
 pub struct File<'a> {
     image: &'a [u8],
     header: &'a Header,
     sections: SectionTable<'a, Header>,
-    symbols: SymbolTable<'a, Header>,
     dynamic_symbols: SymbolTable<'a, Header>,
+    in_symtab: Addresses<'a>,
+    in_dynsym: Addresses<'a>,
 }
 
 impl<'a> File<'a> {
@@ -88,23 +103,32 @@ impl<'a> File<'a> {
             return Err(LoadError::OtherProcessor(processor.id));
         }
         let sections = header.sections(Le, image)?;
+        let allowance = Allowance::of(image);
+        for section in sections.iter() {
+            allowance.take(section.data(Le, image)?)?;
+        }
         let symbols = sections.symbols(Le, image, elf::SHT_SYMTAB)?;
         let dynamic_symbols = sections.symbols(Le, image, elf::SHT_DYNSYM)?;
-        let file = Self {
+        Ok(Self {
             image,
             header,
             sections,
-            symbols,
+            in_symtab: Self::read_symbols(&symbols, &allowance)?,
+            in_dynsym: Self::read_symbols(&dynamic_symbols, &allowance)?,
             dynamic_symbols,
-        };
-        file.check_symbols()?;
-        Ok(file)
+        })
     }
 
-    fn check_symbols(&self) -> Result<(), LoadError> {
-        for table in [&self.symbols, &self.dynamic_symbols] {
-            for symbol in table.iter().filter(|symbol| !symbol.is_local()) {
-                let name = String::from_utf8_lossy(table.symbol_name(Le, symbol)?);
+    fn read_symbols(
+        table: &SymbolTable<'a, Header>,
+        allowance: &Allowance,
+    ) -> Result<Addresses<'a>, LoadError> {
+        let mut addresses = Addresses::default();
+        for symbol in table.iter() {
+            let name = allowance.take(table.symbol_name(Le, symbol)?)?;
+            addresses.entry(name).or_insert(symbol.st_value(Le));
+            if !symbol.is_local() {
+                let name = String::from_utf8_lossy(name);
                 require(
                     !symbol.is_undefined(Le),
                     format_args!("`{name}` is undefined"),
@@ -115,7 +139,7 @@ impl<'a> File<'a> {
                 )?;
             }
         }
-        Ok(())
+        Ok(addresses)
     }
 
     pub fn segments(&self) -> Result<Vec<Segment>, LoadError> {
@@ -130,15 +154,17 @@ impl<'a> File<'a> {
                 .last()
                 .map_or(address == 0, |last| address >= last.end());
             require(in_order, "its segments do not ascend from address 0")?;
-            require(
-                address.saturating_add(size) < LARGEST_OBJECT,
-                "it is too large",
-            )?;
+            require(segments.len() < MAX_SEGMENTS, "it has too many segments")?;
+            check_size(address.saturating_add(size))?;
             let contents = header.data(Le, self.image).ok();
-            let mut bytes = contents
-                .ok_or(LoadError::Rule("a segment is cut short".into()))?
-                .to_vec();
-            bytes.resize(size as usize, 0);
+            let contents = contents.ok_or(LoadError::Rule("a segment is cut short".into()))?;
+            let mut bytes = vec![0; size as usize];
+            bytes
+                .get_mut(..contents.len())
+                .ok_or(LoadError::Rule(
+                    "a segment is larger in the file than in memory".into(),
+                ))?
+                .copy_from_slice(contents);
             let has = |flag| header.p_flags(Le).contains(flag);
             segments.push(Segment {
                 address,
@@ -171,13 +197,12 @@ impl<'a> File<'a> {
 
     /// HIP takes a kernel's name from one symbol table, and its descriptor from the other.
     pub fn descriptor_address(&self, kernel: &str, descriptor: &str) -> Result<u64, LoadError> {
-        let find = |table: &SymbolTable<'a, Header>, section, name: &str| {
-            let named = |symbol: &&_| table.symbol_name(Le, symbol) == Ok(name.as_bytes());
-            let address = table.iter().find(named).map(|symbol| symbol.st_value(Le));
+        let find = |table: &Addresses, section, name: &str| {
+            let address = table.get(name.as_bytes()).copied();
             address.ok_or_else(|| LoadError::Rule(format!("`{name}` is not in {section}")))
         };
-        find(&self.dynamic_symbols, ".dynsym", kernel)?;
-        find(&self.symbols, ".symtab", descriptor)
+        find(&self.in_dynsym, ".dynsym", kernel)?;
+        find(&self.in_symtab, ".symtab", descriptor)
     }
 
     pub fn relocate(&self, segments: &mut [Segment], base: u64) -> Result<(), LoadError> {

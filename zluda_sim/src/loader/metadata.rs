@@ -86,7 +86,11 @@ pub enum ArgumentKind {
 }
 
 pub fn parse(note: &[u8]) -> Result<Vec<KernelMetadata>, LoadError> {
-    Ok(rmp_serde::from_slice::<Note>(note)?.kernels)
+    /// The note has five levels. Each takes stack, on the program's own thread.
+    const MAX_NESTING: usize = 16;
+    let mut reader = rmp_serde::Deserializer::from_read_ref(note);
+    reader.set_max_depth(MAX_NESTING);
+    Ok(Note::deserialize(&mut reader)?.kernels)
 }
 
 impl KernelMetadata {

@@ -8,7 +8,8 @@ pub use descriptor::{Descriptor, Preload};
 pub use elf::{Segment, image_size};
 pub use metadata::{ArgumentKind, KernelMetadata};
 
-use llvm_zluda::TargetId;
+use llvm_zluda::{Overlapping, TargetId};
+use rustc_hash::FxHashSet;
 
 use crate::{architecture::Architecture, processor::Processor};
 
@@ -16,6 +17,8 @@ use crate::{architecture::Architecture, processor::Processor};
 pub enum LoadError {
     #[error("it is not a sound ELF file: {0}")]
     Elf(#[from] object::Error),
+    #[error(transparent)]
+    Overlapping(#[from] Overlapping),
     #[error("its metadata is not understood: {0}")]
     Metadata(#[from] rmp_serde::decode::Error),
     #[error("it is not for {0}")]
@@ -54,7 +57,12 @@ impl<'a> CodeObject<'a> {
         let architecture =
             Architecture::of(processor.family).ok_or(LoadError::NotExecuted(processor.id))?;
         let segments = file.segments()?;
+        let mut names = FxHashSet::default();
         let kernel = |metadata: KernelMetadata| {
+            require(
+                names.insert(metadata.name.clone()),
+                format_args!("it has two kernels named `{}`", metadata.name),
+            )?;
             let descriptor_address = file.descriptor_address(&metadata.name, &metadata.symbol)?;
             let bytes = segments
                 .iter()

@@ -1,5 +1,7 @@
 //! Writes containers as nvcc does.
 
+use crate::put;
+
 pub const PTX: u16 = 1;
 pub const CUBIN: u16 = 2;
 pub const LINK_TIME_IR: u16 = 8;
@@ -12,10 +14,6 @@ const LINUX_64_BIT: u64 = 0x11;
 
 pub const SOURCE_NAME: &str = "unit.cu";
 
-pub fn put(bytes: &mut [u8], offset: usize, value: &[u8]) {
-    bytes[offset..][..value.len()].copy_from_slice(value);
-}
-
 pub fn entry(kind: u16, architecture: u32, flags: u64, text: &str) -> Vec<u8> {
     binary_entry(kind, architecture, flags, [text.as_bytes(), b"\0"].concat())
 }
@@ -26,7 +24,23 @@ pub fn binary_entry(kind: u16, architecture: u32, flags: u64, plain: Vec<u8>) ->
         ZSTD => Some(zstd::bulk::compress(&plain, 3).unwrap()),
         _ => None,
     };
-    let payload = compressed.as_ref().unwrap_or(&plain);
+    stored_entry(
+        kind,
+        architecture,
+        flags,
+        compressed.as_ref().unwrap_or(&plain),
+        plain.len(),
+    )
+}
+
+/// With `payload` as it is given. If the flags call it compressed, it claims to hold `size` bytes.
+pub fn stored_entry(
+    kind: u16,
+    architecture: u32,
+    flags: u64,
+    payload: &[u8],
+    size: usize,
+) -> Vec<u8> {
     let stored_size = payload.len().next_multiple_of(8);
 
     let mut entry = vec![0; 80 + stored_size];
@@ -38,13 +52,19 @@ pub fn binary_entry(kind: u16, architecture: u32, flags: u64, plain: Vec<u8>) ->
     put(&mut entry, 32, &64_u32.to_le_bytes());
     put(&mut entry, 36, &(SOURCE_NAME.len() as u32).to_le_bytes());
     put(&mut entry, 40, &(flags | LINUX_64_BIT).to_le_bytes());
-    if compressed.is_some() {
+    if flags & (LZ4 | ZSTD) != 0 {
         put(&mut entry, 16, &(payload.len() as u32).to_le_bytes());
-        put(&mut entry, 56, &plain.len().to_le_bytes());
+        put(&mut entry, 56, &size.to_le_bytes());
     }
     put(&mut entry, 64, SOURCE_NAME.as_bytes());
     put(&mut entry, 80, payload);
     entry
+}
+
+/// A sound entry of a few kilobytes that expands to this many mebibytes of spaces.
+pub fn bomb(kind: u16, mebibytes: usize) -> Vec<u8> {
+    let frame = zstd::bulk::compress(&vec![b' '; 1 << 20], 1).unwrap();
+    stored_entry(kind, 80, ZSTD, &frame.repeat(mebibytes), mebibytes << 20)
 }
 
 pub fn container(entries: &[Vec<u8>]) -> Vec<u8> {
