@@ -11,6 +11,8 @@ mod dist;
 #[cfg(unix)]
 mod families;
 #[cfg(unix)]
+mod fuzz;
+#[cfg(unix)]
 mod install;
 #[cfg(unix)]
 mod metadata;
@@ -51,6 +53,8 @@ enum Task {
     Compat(compat::Options),
     /// Measure the figures in the docs
     Bench(bench::Options),
+    /// Install cargo-fuzz under target/ and fuzz our parsers
+    Fuzz(fuzz::Options),
 }
 
 #[cfg(unix)]
@@ -62,6 +66,7 @@ fn run(task: Task) -> Result<()> {
         Task::Package(options) => package::run(&options),
         Task::Compat(options) => compat::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Fuzz(options) => fuzz::run(&options),
     }
 }
 

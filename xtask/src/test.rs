@@ -53,6 +53,7 @@ pub fn run() -> Result<()> {
         announce(format!("cargo {}", step.join(" ")));
         cargo(step).run()?;
     }
+    crate::fuzz::lint()?;
     windows::lint::run()?;
     for runtime in OTHER_RUNTIMES {
         announce(format!(

@@ -29,6 +29,8 @@ pub enum Registry {
     CondaForge,
     /// Without dependencies, for packages whose files are only read.
     CondaForgeAlone,
+    /// Programs from crates.io, built without optimisation and with their own lock files.
+    Crates,
 }
 
 pub struct Pinned {
@@ -76,6 +78,11 @@ impl Pinned {
                 // The solver would otherwise insist on NVIDIA's driver.
                 conda.env("CONDA_OVERRIDE_CUDA", "12.9").arg("--no-deps");
                 conda
+            }
+            Registry::Crates => {
+                let mut cargo = workspace::cargo(&["install", "--locked", "--debug", "--root"]);
+                cargo.arg(&folder);
+                cargo
             }
         };
         installer.args(self.packages).read()?;

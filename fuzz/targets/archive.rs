@@ -1,0 +1,7 @@
+#![no_main]
+
+use zluda_fuzz::targets::archive::TARGET;
+
+libfuzzer_sys::fuzz_target!(init: TARGET.sow(), |input: &[u8]| {
+    TARGET.run(input);
+});
