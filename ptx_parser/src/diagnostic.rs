@@ -1,7 +1,7 @@
 //! Located messages, and their rendering with the line and a caret.
 
 use crate::Span;
-use crate::source::BYTE_ORDER_MARK;
+use crate::source::{BYTE_ORDER_MARK, is_line_end};
 
 /// How many bytes of a line are shown on each side of the error's start.
 const CONTEXT: usize = 100;
@@ -33,7 +33,7 @@ impl Diagnostic {
     pub fn location(&self, source: &[u8]) -> Location {
         let at = self.span.range().start.min(source.len());
         Location {
-            line: 1 + source[..at].iter().filter(|&&byte| byte == b'\n').count(),
+            line: 1 + line_ends(&source[..at]),
             column: 1 + at - line_start(source, at),
         }
     }
@@ -76,7 +76,7 @@ fn excerpt(source: &[u8], span: Span) -> [String; 3] {
     let line_start = line_start(source, at);
     let line_end = source[at..]
         .iter()
-        .position(|byte| matches!(byte, b'\n' | b'\r' | 0))
+        .position(|byte| is_line_end(byte) || *byte == 0)
         .map_or(source.len(), |length| at + length);
 
     let start = line_start.max(at.saturating_sub(CONTEXT));
@@ -90,8 +90,13 @@ fn excerpt(source: &[u8], span: Span) -> [String; 3] {
     ]
 }
 
+fn line_ends(text: &[u8]) -> usize {
+    let all = text.iter().filter(|byte| is_line_end(byte)).count();
+    all - text.array_windows().filter(|&pair| pair == b"\r\n").count()
+}
+
 fn line_start(source: &[u8], at: usize) -> usize {
-    match source[..at].iter().rposition(|&byte| byte == b'\n') {
+    match source[..at].iter().rposition(is_line_end) {
         Some(newline) => newline + 1,
         None if source[..at].starts_with(BYTE_ORDER_MARK) => BYTE_ORDER_MARK.len(),
         None => 0,

@@ -12,7 +12,7 @@ use crate::Span;
 #[logos(skip br"[ \t\r\n\x0b\x0c]+")]
 pub(crate) enum Token {
     /// Also a line marker that the C preprocessor left behind.
-    #[regex(br"(//|#[ \t]*(line[ \t]+)?[0-9])[^\n]*", allow_greedy = true)]
+    #[regex(br"(//|#[ \t]*(line[ \t]+)?[0-9])[^\r\n]*", allow_greedy = true)]
     #[token("/*", block_comment)]
     Comment,
     #[regex(r"[a-zA-Z][a-zA-Z0-9_$]*|[_$%][a-zA-Z0-9_$]+")]
@@ -34,7 +34,7 @@ pub(crate) enum Token {
     #[regex(br#""[^"]*""#)]
     String,
     /// A whole line of DWARF data in the form that preceded `.section`.
-    #[regex(br"@@DWARF[^\n]*", allow_greedy = true)]
+    #[regex(br"@@DWARF[^\r\n]*", allow_greedy = true)]
     DwarfLine,
 
     #[token("(")]

@@ -18,6 +18,7 @@ pub mod ast;
 mod constant;
 mod diagnostic;
 mod lexer;
+pub mod limits;
 mod parser;
 mod source;
 mod span;
@@ -63,7 +64,7 @@ impl<'a> Parse<'a> {
 /// Parses one translation unit.
 ///
 /// Comments and strings can be in any encoding that extends ASCII. A UTF-8 byte order mark and
-/// trailing NULs are skipped. Spans are offsets into `source` as it is given.
+/// trailing NULs are skipped, and a line ends with LF, CRLF or CR. Spans are offsets into `source` as it is given.
 pub fn parse<'a>(source: &'a [u8], arena: &'a mut Arena) -> Parse<'a> {
     parse_unit(source, arena.memory(), false)
 }

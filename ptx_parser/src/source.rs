@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use crate::{Diagnostic, Span};
+use crate::{Diagnostic, Span, limits};
 
 pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -22,16 +22,19 @@ impl<'a> Source<'a> {
         if is_utf16(bytes) {
             return refuse("this text is UTF-16; save it as ASCII or UTF-8");
         }
-        if u32::try_from(bytes.len()).is_err() {
-            return refuse("PTX text of 4 GiB or more is not supported");
+        // As a C string, UTF-16 without a byte order mark ends within its first character.
+        if bytes.len() <= 1 {
+            return refuse(
+                "expected `.version`, but the text is empty, or is UTF-16; save it as ASCII or UTF-8",
+            );
+        }
+        if let Err(exceeded) = limits::TEXT.check(bytes.len() as u64) {
+            return Err(Diagnostic::new(Span::default(), exceeded.to_string()));
         }
 
         let is_padding = |byte: &u8| *byte == 0 || byte.is_ascii_whitespace();
         let padding = bytes.iter().rev().take_while(|b| is_padding(b)).count();
         let bytes = &bytes[..bytes.len() - padding];
-        if has_endless_comment(bytes) {
-            return refuse("lines end with CR alone, which ends no `//` comment; use LF or CRLF");
-        }
         let text = str::from_utf8(bytes).unwrap_or_else(|_| arena.alloc_str(&to_ascii(bytes)));
         let has_mark = bytes.starts_with(BYTE_ORDER_MARK);
         let start = if has_mark { BYTE_ORDER_MARK.len() } else { 0 } as u32;
@@ -50,10 +53,8 @@ fn is_utf16(bytes: &[u8]) -> bool {
     )
 }
 
-/// `ptxas` too takes all that follows such a comment for a part of it, and says nothing.
-fn has_endless_comment(bytes: &[u8]) -> bool {
-    let comment = || bytes.windows(2).position(|pair| pair == b"//");
-    !bytes.contains(&b'\n') && comment().is_some_and(|start| bytes[start..].contains(&b'\r'))
+pub(crate) fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
 }
 
 fn to_ascii(bytes: &[u8]) -> String {

@@ -27,6 +27,7 @@ pub mod os;
 pub mod software_gpu;
 #[cfg(target_os = "linux")]
 pub mod stand_in;
+pub mod text_forms;
 
 pub use buffer::Buffer;
 pub use context::Context;

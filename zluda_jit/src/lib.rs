@@ -8,6 +8,7 @@
 pub mod cache;
 mod compiled;
 mod error;
+mod file;
 pub mod image;
 mod kernel;
 mod linker;
@@ -22,6 +23,7 @@ mod variant;
 
 pub use compiled::{CompiledKernel, Origin};
 pub use error::{Error, ErrorKind};
+pub use file::check_file_length;
 pub use image::Image;
 pub use kernel::{Kernel, Param};
 pub use linker::{Linked, Linker};

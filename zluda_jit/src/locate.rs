@@ -62,7 +62,7 @@ impl Module {
 
 fn origin(source: &Source, at: Span) -> PtxLine {
     let rest = source.text.get(at.start as usize..).unwrap_or_default();
-    let text = rest.split(|byte| b";\n".contains(byte)).next();
+    let text = rest.split(|byte| b";\r\n".contains(byte)).next();
     let text = String::from_utf8_lossy(text.unwrap_or_default());
     PtxLine {
         unit: source.name.clone(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ptx::ir;
-use ptx_parser::{Arena, Diagnostic, Parse, Span};
+use ptx_parser::{Arena, Diagnostic, Parse, Span, limits};
 
 use crate::{Error, ErrorKind, Image};
 
@@ -27,6 +27,7 @@ impl Source {
     /// Units that the image does not name are called `name`, with a number if it has several.
     pub fn of_image(image: &Image, name: &str) -> Result<Vec<Arc<Self>>, Error> {
         let units = image.ptx()?;
+        check_length(units.iter().map(|unit| unit.text.len() as u64).sum())?;
         let is_only_one = units.len() == 1;
         let sources = units.into_iter().zip(1..).map(|(unit, number)| Self {
             name: unit.name.unwrap_or_else(|| match is_only_one {
@@ -82,14 +83,13 @@ impl Sources {
         identity: u64,
     ) -> Result<(Self, ir::Module), Error> {
         let (mut sources, mut module) = (Self::default(), ir::Module::default());
-        let mut start = 0;
+        let (mut start, mut length) = (0, 0);
         for unit in units {
             let Lowered { source, ir } = unit?;
+            length += source.text.len() as u64;
+            check_length(length)?;
             // One more, so that the end of a text is not the start of the next.
-            let end = u32::try_from(start as usize + source.text.len() + 1).map_err(|_| {
-                let message = "modules with 4 GiB of PTX or more are not supported";
-                Error::new(ErrorKind::Unsupported, message)
-            })?;
+            let end = start + source.text.len() as u32 + 1;
             module.append(ir, &source.name, start);
             sources.0.push((start, source));
             start = end;
@@ -134,6 +134,11 @@ impl Sources {
             Span::new(span.start - start, span.end.saturating_sub(*start)),
         ))
     }
+}
+
+pub(crate) fn check_length(bytes_of_ptx: u64) -> Result<(), Error> {
+    let verdict = limits::TEXT.check(bytes_of_ptx);
+    verdict.map_err(|exceeded| Error::new(ErrorKind::Unsupported, exceeded))
 }
 
 fn located(error: ptx::Error, render: impl Fn(&Diagnostic) -> String) -> Error {

@@ -12,8 +12,8 @@ pub struct Variable {
     pub managed: bool,
     /// Present if this is a texture or surface reference.
     pub reference: Option<ptx::texture::Usage>,
-    /// The leading bytes of its first contents. The rest are zero.
-    pub bytes: Vec<u8>,
+    /// Its first contents.
+    pub bytes: ir::SparseBytes,
     /// The places among `bytes` that hold addresses.
     pub addresses: Vec<AddressInit>,
 }
@@ -26,16 +26,25 @@ pub struct AddressInit {
 }
 
 impl Variable {
-    /// All its first contents, given the address of each of the module's variables by index.
-    pub fn initial_bytes(&self, address_of: impl Fn(usize) -> u64) -> Vec<u8> {
-        let mut bytes = vec![0; self.size as usize];
-        bytes[..self.bytes.len()].copy_from_slice(&self.bytes);
+    /// Its first contents, given the address of each of the module's variables by index. What no
+    /// run covers is zero.
+    pub fn initial_runs(&self, address_of: impl Fn(usize) -> u64) -> Vec<ir::Run> {
+        let mut bytes = self.bytes.clone();
         for &AddressInit { place, target } in &self.addresses {
             let address = address_of(target)
                 .wrapping_add_signed(place.addend)
                 .to_le_bytes();
             let part = &address[place.first_byte.into()..][..place.len.into()];
-            bytes[place.offset as usize..][..part.len()].copy_from_slice(part);
+            bytes.overwrite(place.offset, part);
+        }
+        bytes.into_runs()
+    }
+
+    /// As [`Self::initial_runs`], with all the zeros.
+    pub fn initial_bytes(&self, address_of: impl Fn(usize) -> u64) -> Vec<u8> {
+        let mut bytes = vec![0; self.size as usize];
+        for run in self.initial_runs(address_of) {
+            bytes[run.offset as usize..run.end() as usize].copy_from_slice(&run.bytes);
         }
         bytes
     }

@@ -163,7 +163,7 @@ pub(super) fn define<'b>(
 
 fn allocate<'b>(builder: &'b Builder<'b>, local: &Local) -> Value<'b> {
     builder.value(|| {
-        let size = local.layout.size.min(Local::MAX_SIZE) as u32;
+        let size = u32::try_from(local.layout.size).map_err(|_| Fault::Type)?;
         let slot = builder.wrap(builder.raw.build_alloca(bytes(builder, size), "")?);
         slot.instruction()
             .ok_or(Fault::Type)?

@@ -5,6 +5,7 @@ use inkwell::{
     types::{BasicType, BasicTypeEnum},
     values::{BasicValueEnum, GlobalValue},
 };
+use ptx_parser::limits;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -13,6 +14,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    error::require_sum_within,
     ir::{Definition, Initializer, Module, Space, SpecialRegister, Type, Variable, VariableId},
 };
 
@@ -42,6 +44,13 @@ pub(super) fn declare<'b>(
     module: &Module,
     storage: Storage,
 ) -> Result<FxHashMap<VariableId, Value<'b>>> {
+    if storage == Storage::CodeObject {
+        let variables = module.variables.iter().map(|(_, it)| it);
+        require_sum_within(
+            limits::EMBEDDED,
+            variables.map(|it| (it.span, room_in_file(it))),
+        )?;
+    }
     let mut globals = FxHashMap::default();
     let mut embedded = Vec::new();
     for (id, variable) in module.variables.iter() {
@@ -74,6 +83,16 @@ pub(super) fn declare<'b>(
         global.set_initializer(&builder.context.const_struct(&fields, true));
     }
     Ok(globals)
+}
+
+/// A variable without an initializer takes none.
+fn room_in_file(variable: &Variable) -> u64 {
+    match &variable.definition {
+        Definition::Defined(it) if !it.bytes.runs().is_empty() => {
+            (variable.layout.size).next_multiple_of(variable.layout.align.into())
+        }
+        _ => 0,
+    }
 }
 
 /// The start of the shared memory that is sized at launch. All its names are one global, or LLVM
@@ -138,7 +157,12 @@ pub(super) fn bytes<'b>(builder: &Builder<'b>, count: u32) -> inkwell::types::Ar
 }
 
 fn size(variable: &Variable) -> Result<u32> {
-    let too_large = |_| Error::unsupported(variable.span, "this variable is too large");
+    let too_large = |_| {
+        Error::unsupported(
+            variable.span,
+            "a variable in a code object must be under 4 GiB",
+        )
+    };
     variable.layout.size.try_into().map_err(too_large)
 }
 
@@ -150,22 +174,27 @@ enum Piece<'m> {
 }
 
 fn pieces<'m>(variable: &Variable, initializer: &'m Initializer) -> Result<Vec<Piece<'m>>> {
-    let mut pieces = Vec::new();
-    let mut done = 0;
-    for address in &initializer.addresses {
-        let offset = address.offset as usize;
-        if !address.is_whole() {
-            let message = "a code object cannot hold part of an address";
-            return Err(Error::unsupported(variable.span, message));
+    let (size, mut addresses) = (size(variable)?, initializer.addresses.iter().peekable());
+    let (mut pieces, mut end) = (Vec::new(), 0);
+    for run in initializer.bytes.runs() {
+        if run.offset > end {
+            pieces.push(Piece::Zeros((run.offset - end) as u32));
         }
-        pieces.push(Piece::Bytes(&initializer.bytes[done..offset]));
-        pieces.push(Piece::Address(address.target, address.addend));
-        done = offset + 8;
+        end = run.end();
+        let mut done = 0;
+        while let Some(address) = addresses.next_if(|it| it.offset < end) {
+            let offset = (address.offset - run.offset) as usize;
+            if !address.is_whole() {
+                let message = "a code object cannot hold part of an address";
+                return Err(Error::unsupported(variable.span, message));
+            }
+            pieces.push(Piece::Bytes(&run.bytes[done..offset]));
+            pieces.push(Piece::Address(address.target, address.addend));
+            done = offset + 8;
+        }
+        pieces.push(Piece::Bytes(&run.bytes[done..]));
     }
-    pieces.push(Piece::Bytes(&initializer.bytes[done..]));
-    pieces.push(Piece::Zeros(
-        size(variable)? - initializer.bytes.len() as u32,
-    ));
+    pieces.push(Piece::Zeros(size - end as u32));
     Ok(pieces)
 }
 

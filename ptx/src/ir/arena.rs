@@ -165,6 +165,12 @@ impl<T: Clone> SharedArena<T> {
         self.next_index += other.next_index;
     }
 
+    /// Takes what was added to an empty part of the same arena, under the same handles.
+    pub fn adopt(&mut self, added: Self) {
+        self.items.extend(added.items);
+        self.next_index = added.next_index;
+    }
+
     pub fn get(&self, id: Id<T>) -> Option<&T> {
         Some(&self.items[self.position(id)?].1)
     }

@@ -4,6 +4,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Body, FunctionId, Instruction, Module, Op};
 
+/// What a depth-first walk of the calls finds.
+#[derive(Default)]
+struct Walk {
+    cycle_heads: FxHashSet<FunctionId>,
+    /// Has the functions that the walk has left.
+    depths: FxHashMap<FunctionId, u64>,
+}
+
 impl Module {
     /// The functions whose bodies pass `test`, and all that call them, however indirectly.
     pub(crate) fn functions_leading_to(
@@ -43,28 +51,33 @@ impl Module {
 
     /// Functions that recurse, and at least one from each cycle of calls.
     pub(crate) fn cycle_heads(&self) -> FxHashSet<FunctionId> {
-        let mut heads = FxHashSet::default();
-        let mut is_on_path = FxHashMap::default();
+        self.walk_calls().cycle_heads
+    }
+
+    /// For each function, the most calls that can be under way below it without recursion.
+    pub(crate) fn call_depths(&self) -> FxHashMap<FunctionId, u64> {
+        self.walk_calls().depths
+    }
+
+    fn walk_calls(&self) -> Walk {
+        let (mut walk, mut entered) = (Walk::default(), FxHashSet::default());
         for (root, _) in self.functions.iter() {
-            let mut path = Vec::new();
-            let mut next = Some(root);
-            loop {
-                match next.map(|id| (id, is_on_path.get(&id).copied())) {
-                    Some((id, None)) => {
-                        is_on_path.insert(id, true);
-                        path.push((id, self.callees(id)));
+            let mut path = Vec::from_iter(entered.insert(root).then(|| (root, self.callees(root))));
+            while let Some((caller, callees)) = path.last_mut() {
+                match callees.next() {
+                    Some(id) if entered.insert(id) => path.push((id, self.callees(id))),
+                    Some(id) if !walk.depths.contains_key(&id) => drop(walk.cycle_heads.insert(id)),
+                    Some(_) => {}
+                    None => {
+                        let below = self.callees(*caller).filter_map(|it| walk.depths.get(&it));
+                        let depth = below.max().map_or(0, |depth| depth + 1);
+                        walk.depths.insert(*caller, depth);
+                        path.pop();
                     }
-                    Some((id, Some(true))) => drop(heads.insert(id)),
-                    Some((_, Some(false))) => {}
-                    None => is_on_path.extend(path.pop().map(|(id, _)| (id, false))),
                 }
-                let Some((_, callees)) = path.last_mut() else {
-                    break;
-                };
-                next = callees.next();
             }
         }
-        heads
+        walk
     }
 
     fn callees(&self, caller: FunctionId) -> impl Iterator<Item = FunctionId> {

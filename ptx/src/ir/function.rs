@@ -1,6 +1,6 @@
 //! Functions, their blocks and their instructions.
 
-use ptx_parser::Span;
+use ptx_parser::{Span, limits};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -39,7 +39,7 @@ impl Prototype {
 }
 
 /// CUDA's limit on a kernel's parameter buffer.
-pub const MAX_PARAM_BYTES: u64 = 32764;
+pub const MAX_PARAM_BYTES: u64 = limits::KERNEL_PARAMETERS.most;
 
 /// What the host must know to launch an entry point.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -156,11 +156,6 @@ impl Param {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Local {
     pub layout: Layout,
-}
-
-impl Local {
-    /// CUDA's limit on a thread's local memory.
-    pub const MAX_SIZE: u64 = 512 << 10;
 }
 
 #[derive(Clone, Debug, Default)]

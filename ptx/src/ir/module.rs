@@ -4,7 +4,8 @@ use llvm_zluda::Family;
 use ptx_parser::{Diagnostic, Span};
 
 use super::{
-    Body, Function, FunctionId, Id, Instruction, Layout, SharedArena, Space, Subnormals, WarpLayout,
+    Body, Function, FunctionId, Id, Instruction, Layout, SharedArena, Space, SparseBytes,
+    Subnormals, WarpLayout,
 };
 use crate::texture::Usage;
 
@@ -91,8 +92,7 @@ pub enum Definition {
 /// The first contents of a variable.
 #[derive(Clone, Debug, Default)]
 pub struct Initializer {
-    /// The leading bytes. The rest are zero.
-    pub bytes: Vec<u8>,
+    pub bytes: SparseBytes,
     /// In ascending order of offset.
     pub addresses: Vec<AddressInit>,
     /// The addresses of functions, until `resolve_function_pointers` writes them into `bytes`.

@@ -2,23 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use super::{Definition, FunctionId, Module, Op, Operand, Symbol, VariableId};
-
-#[derive(Clone, Copy)]
-enum Item {
-    Function(FunctionId),
-    Variable(VariableId),
-}
+use super::{Body, Definition, FunctionId, Item, Module, Op, Operand, Symbol, VariableId};
 
 impl Module {
     /// These kernels, with the functions and variables that they reach. The rest of the module
     /// costs nothing, so compiling all its kernels one by one takes linear time.
     pub fn with_kernels(&self, kernels: &[FunctionId]) -> Self {
+        self.reached_from(kernels.iter().copied().map(Item::Function).collect())
+    }
+
+    pub(crate) fn reached_from(&self, mut pending: Vec<Item>) -> Self {
         let (mut functions, mut variables) = (BTreeSet::new(), BTreeSet::new());
-        let mut pending: Vec<_> = kernels.iter().copied().map(Item::Function).collect();
         while let Some(item) = pending.pop() {
             match item {
-                Item::Function(id) if functions.insert(id) => self.add_uses(id, &mut pending),
+                Item::Function(id) if functions.insert(id) => {
+                    let body = self.functions.get(id).and_then(|it| it.body.as_ref());
+                    body.inspect(|body| body.add_uses(&mut pending));
+                }
                 Item::Variable(id) if variables.insert(id) => self.add_pointees(id, &mut pending),
                 _ => {}
             }
@@ -32,9 +32,19 @@ impl Module {
         }
     }
 
-    fn add_uses(&self, id: FunctionId, found: &mut Vec<Item>) {
-        let body = self.functions.get(id).and_then(|it| it.body.as_ref());
-        for instruction in body.iter().flat_map(|body| body.instructions()) {
+    fn add_pointees(&self, id: VariableId, found: &mut Vec<Item>) {
+        let definition = self.variables.get(id).map(|variable| &variable.definition);
+        if let Some(Definition::Defined(initializer)) = definition {
+            let addresses = initializer.addresses.iter();
+            found.extend(addresses.map(|address| Item::Variable(address.target)));
+        }
+    }
+}
+
+impl Body {
+    /// Adds the functions that it calls, and the variables that it names.
+    pub(crate) fn add_uses(&self, found: &mut Vec<Item>) {
+        for instruction in self.instructions() {
             if let Op::Call(call) = &instruction.op {
                 found.push(Item::Function(call.callee));
             }
@@ -43,14 +53,6 @@ impl Module {
                     found.push(Item::Variable(*variable));
                 }
             }
-        }
-    }
-
-    fn add_pointees(&self, id: VariableId, found: &mut Vec<Item>) {
-        let definition = self.variables.get(id).map(|variable| &variable.definition);
-        if let Some(Definition::Defined(initializer)) = definition {
-            let addresses = initializer.addresses.iter();
-            found.extend(addresses.map(|address| Item::Variable(address.target)));
         }
     }
 }

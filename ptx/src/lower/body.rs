@@ -3,6 +3,7 @@
 use ptx_parser::{
     Span,
     ast::{self, Shape, StateSpace, Statement},
+    limits::{self, Limit},
 };
 
 use super::{
@@ -14,8 +15,8 @@ use super::{
 use crate::{
     Error, Result,
     ir::{
-        Arena, Block, BlockId, Body, Builder, FunctionId, Layout, Local, LocalId, Op, Prototype,
-        Register, Space, Symbol, Terminator, Type,
+        Arena, Block, BlockId, Body, Builder, FunctionId, Instruction, Layout, Local, LocalId, Op,
+        Prototype, Register, Space, Symbol, Terminator, Type,
     },
 };
 
@@ -33,6 +34,11 @@ pub(super) struct BodyLowering<'m, 'a> {
     carry: Option<Register>,
     /// What a pragma has said of the next instruction.
     pub used_bytes: Option<u32>,
+    /// What the limits count.
+    declared_registers: u64,
+    table_entries: u64,
+    /// The refusal for the first limit that the function exceeds.
+    excess: Option<Instruction>,
 }
 
 impl<'m, 'a> BodyLowering<'m, 'a> {
@@ -47,11 +53,16 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
             span,
             carry: None,
             used_bytes: None,
+            declared_registers: 0,
+            table_entries: 0,
+            excess: None,
         }
     }
 
     pub fn finish(mut self) -> Body {
         self.body.blocks[self.current].terminator = Terminator::Jump(self.epilogue);
+        // A declaration counts even if no path leads through it.
+        (self.body.blocks[Body::ENTRY].instructions).extend(self.excess);
         self.body
     }
 
@@ -67,6 +78,31 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
     /// Makes the kernels that reach this place fail.
     pub fn refuse(&mut self, reason: &str) {
         self.builder().push(Op::Unsupported(reason.into()), [], []);
+    }
+
+    /// If `amount` exceeds the limit, makes the kernels that reach this function fail.
+    fn admits(&mut self, limit: Limit, amount: u64, span: Span) -> bool {
+        let verdict = limit.check(amount);
+        if let (Err(exceeded), None) = (verdict, &self.excess) {
+            let refusal = Op::Unsupported(exceeded.to_string().as_str().into());
+            self.excess = Some(Instruction::new(span, refusal, [], []));
+        }
+        verdict.is_ok()
+    }
+
+    /// Whether there is room for a branch table of this many more entries.
+    pub fn admits_table(&mut self, entries: u64, span: Span) -> bool {
+        self.table_entries = self.table_entries.saturating_add(entries);
+        self.admits(limits::BRANCH_TARGETS, self.table_entries, span)
+    }
+
+    fn count_registers(&mut self, variable: &ast::Variable, count: u32) {
+        self.declared_registers += u64::from(count) * u64::from(variable.vector.unwrap_or(1));
+        self.admits(
+            limits::REGISTERS,
+            self.declared_registers,
+            variable.name.span,
+        );
     }
 
     pub fn new_block(&mut self) -> BlockId {
@@ -140,7 +176,7 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
             Statement::Variable(variable) => self.variable(variable),
             Statement::Block(statements) => self.block(statements),
             Statement::BranchTargets { label, targets } => {
-                let targets = self.branch_targets(targets)?;
+                let targets = self.branch_targets(targets, label.span)?;
                 self.module
                     .scopes
                     .declare(label, Binding::BranchTargets(targets.into()))
@@ -198,7 +234,15 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
         Ok(())
     }
 
-    fn branch_targets(&self, targets: &[ast::BranchTarget]) -> Result<Vec<BlockId>> {
+    fn branch_targets(
+        &mut self,
+        targets: &[ast::BranchTarget],
+        span: Span,
+    ) -> Result<Vec<BlockId>> {
+        let entries = targets.iter().map(|it| u64::from(it.count.unwrap_or(1)));
+        if !self.admits_table(entries.sum(), span) {
+            return Ok(vec![self.epilogue]);
+        }
         let mut blocks = Vec::new();
         for &ast::BranchTarget { name, count } in targets {
             match count {
@@ -232,6 +276,7 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
                 .scopes
                 .declare(name, Binding::Unsupported(OPAQUE)),
             (StateSpace::Reg, Shape::Numbered(count), Some(ty)) => {
+                self.count_registers(variable, count);
                 let lanes = variable.vector.unwrap_or(1);
                 self.module.scopes.declare_family(name, count, ty, lanes)
             }
@@ -249,6 +294,7 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
             let message = "a register must be a scalar or a vector";
             return Err(Error::invalid(variable.name.span, message));
         };
+        self.count_registers(variable, 1);
         let registers = allocate(&mut self.body.registers, ty, variable.vector.unwrap_or(1));
         self.module
             .scopes
@@ -257,7 +303,9 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
     }
 
     pub fn declare_local(&mut self, variable: &ast::Variable<'a>) -> Result<LocalId> {
-        let local = self.add_local(layout(variable)?);
+        let layout = layout(variable)?;
+        self.admits(limits::LOCAL, layout.size, variable.name.span);
+        let local = self.add_local(layout);
         let object = Object {
             symbol: Symbol::Local(local),
             space: Space::Local,
@@ -270,9 +318,6 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
     }
 
     pub fn add_local(&mut self, layout: Layout) -> LocalId {
-        if layout.size > Local::MAX_SIZE {
-            self.refuse("a thread's local memory is limited to 512 KiB");
-        }
         self.body.locals.add(Local { layout })
     }
 }

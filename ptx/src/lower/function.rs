@@ -3,6 +3,7 @@
 use ptx_parser::{
     Span,
     ast::{self, FunctionDirective, FunctionKind, StateSpace},
+    limits,
 };
 
 use super::{
@@ -13,14 +14,16 @@ use super::{
 };
 use crate::{
     Error, Result,
+    error::require_within,
     ir::{
-        Access, Body, Function, FunctionId, Kernel, KernelParam, LocalId, MAX_PARAM_BYTES, Op,
-        Operand, Param, Prototype, Space, Symbol,
+        Access, Body, Function, FunctionId, Kernel, KernelParam, LocalId, Op, Operand, Param,
+        Prototype, Space, Symbol,
     },
 };
 
 impl Prototype {
     pub(super) fn new(signature: &ast::Signature) -> Result<Self> {
+        count_params(signature)?;
         let sizes = |params: &[ast::Variable]| -> Result<_> {
             params.iter().map(|param| Ok(layout(param)?.size)).collect()
         };
@@ -29,6 +32,11 @@ impl Prototype {
             params: sizes(signature.params)?,
         })
     }
+}
+
+fn count_params(signature: &ast::Signature) -> Result<()> {
+    let mut params = signature.returns.iter().chain(signature.params).zip(1..);
+    params.try_for_each(|(param, count)| require_within(limits::PARAMETERS, count, param.name.span))
 }
 
 impl<'a> ModuleLowering<'a> {
@@ -106,7 +114,7 @@ impl<'a> ModuleLowering<'a> {
         let mut common = None;
         for target in targets
             .into_iter()
-            .filter_map(|id| self.module.functions.get(id))
+            .filter_map(|id| self.declared_function(id))
         {
             if target.kernel.is_some() {
                 return Err(Error::invalid(span, "a kernel cannot be called"));
@@ -141,15 +149,15 @@ impl<'a> ModuleLowering<'a> {
 }
 
 fn kernel(signature: &ast::Signature) -> Result<Kernel> {
+    count_params(signature)?;
     let mut kernel = Kernel::default();
     let mut end = 0u64;
     for param in signature.params {
         let layout = layout(param)?;
         let offset = end.next_multiple_of(layout.align.into());
         end = offset + layout.size;
-        if end > MAX_PARAM_BYTES {
-            let message = format!("a kernel's parameters may take {MAX_PARAM_BYTES} bytes at most");
-            return Err(Error::invalid(param.name.span, message));
+        if let Err(exceeded) = limits::KERNEL_PARAMETERS.check(end) {
+            return Err(Error::invalid(param.name.span, exceeded.to_string()));
         }
         kernel.params.push(KernelParam {
             offset: offset as u32,

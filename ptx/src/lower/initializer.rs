@@ -15,9 +15,6 @@ use crate::{
     ir::{AddressInit, Definition, FunctionId, Initializer, Space, Symbol, Type},
 };
 
-/// A short initializer can reach far into a large array, and all before that is held in memory.
-const MAX_REACH: u64 = 1 << 30;
-
 impl ModuleLowering<'_> {
     pub(super) fn initializer(
         &self,
@@ -64,8 +61,7 @@ impl Filler<'_, '_> {
             }
             (InitializerKind::Constant(value), []) => {
                 let bits = u128::from(constant::bits(value, self.ty, part.span)?);
-                let slot = self.slot(offset, part.span)?;
-                slot.copy_from_slice(&bits.to_le_bytes()[..slot.len()]);
+                self.write(offset, bits);
                 Ok(())
             }
             (InitializerKind::Address(address), []) => self.address(address, offset, part.span),
@@ -101,7 +97,7 @@ impl Filler<'_, '_> {
             None if self.ty.bits() == 64 => (0, 8),
             None => return Err(Error::unsupported(span, "an address needs 64 bits")),
         };
-        self.slot(offset, span)?;
+        self.write(offset, 0);
         // Global, constant and generic addresses are the same numbers, so `generic()` is a no-op.
         let addend = address.offset;
         match self.contents.addresses.last_mut() {
@@ -147,7 +143,7 @@ impl Filler<'_, '_> {
                 "a function's address cannot have an offset",
             ));
         }
-        self.slot(offset, span)?;
+        self.write(offset, 0);
         self.contents.functions.push(AddressInit {
             offset,
             target,
@@ -158,16 +154,9 @@ impl Filler<'_, '_> {
         Ok(())
     }
 
-    /// The bytes of the scalar at `offset`, which lies past all that came before.
-    fn slot(&mut self, offset: u64, span: Span) -> Result<&mut [u8]> {
-        if offset >= MAX_REACH {
-            let message = "initializers that reach past 1 GiB are not supported";
-            return Err(Error::unsupported(span, message));
-        }
-        let start = offset as usize;
-        self.contents
-            .bytes
-            .resize(start + self.ty.bytes() as usize, 0);
-        Ok(&mut self.contents.bytes[start..])
+    /// Gives a value to the scalar at `offset`, which lies past all that came before.
+    fn write(&mut self, offset: u64, bits: u128) {
+        let bytes = &bits.to_le_bytes()[..self.ty.bytes() as usize];
+        self.contents.bytes.append(offset, bytes);
     }
 }

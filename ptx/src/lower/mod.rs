@@ -27,7 +27,7 @@ pub use self::outline::Outline;
 use self::scope::Scopes;
 use crate::{
     Error, Result,
-    ir::{FunctionId, Module},
+    ir::{Function, FunctionId, Module, Prototype, Variable, VariableId},
 };
 
 /// Before `sm_20`, floating-point instructions meant something else.
@@ -73,10 +73,14 @@ pub fn lower(unit: &ast::Module) -> Result<Module> {
 
 struct ModuleLowering<'a> {
     module: Module,
+    /// For a body that is lowered apart: its module, while `module` has only what bodies add.
+    outer: Option<&'a Module>,
     scopes: Scopes<'a>,
     /// Gathered first, because `.alias` may follow the calls that use it.
     aliases: FxHashMap<&'a str, &'a str>,
     functions: FxHashMap<&'a str, FunctionId>,
+    /// What the functions of each call table share, once a call has named it.
+    table_prototypes: FxHashMap<VariableId, Prototype>,
     version: (u32, u32),
     /// A word that we have never heard of may then be good PTX all the same.
     newer_than_manual: bool,
@@ -86,11 +90,21 @@ impl<'a> ModuleLowering<'a> {
     fn new(module: Module, scopes: Scopes<'a>, version: (u32, u32)) -> Self {
         Self {
             module,
+            outer: None,
             scopes,
             aliases: FxHashMap::default(),
             functions: FxHashMap::default(),
+            table_prototypes: FxHashMap::default(),
             version,
             newer_than_manual: version > vocabulary::VERSION,
         }
+    }
+
+    fn declared_function(&self, id: FunctionId) -> Option<&Function> {
+        (self.module.functions.get(id)).or_else(|| self.outer?.functions.get(id))
+    }
+
+    fn declared_variable(&self, id: VariableId) -> Option<&Variable> {
+        (self.module.variables.get(id)).or_else(|| self.outer?.variables.get(id))
     }
 }

@@ -11,7 +11,10 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ir::{Declaration, Deferred, FunctionId, Meaning, Module, Op, Space, Symbol, VariableId},
+    ir::{
+        Body, Declaration, Deferred, FunctionId, Item, Meaning, Module, Op, Space, Symbol,
+        VariableId,
+    },
     passes::{link, resolve_function_pointers},
 };
 
@@ -54,22 +57,35 @@ impl Outline {
         kernels: &[FunctionId],
         text: impl Fn(Span) -> &'t [u8],
     ) -> Result<Option<Module>> {
-        let mut module = self.module.clone();
+        // Nothing here may cost as much as the whole module, or all its kernels would cost the square.
+        let (mut added, mut bodies) = (self.module.with_kernels(&[]), Vec::new());
+        let mut reached: Vec<_> = kernels.iter().copied().map(Item::Function).collect();
         let (mut pending, mut seen) = (kernels.to_vec(), FxHashSet::default());
         while let Some(id) = pending.pop() {
             if !seen.insert(id) {
                 continue;
             }
+            let mut body = (self.module.functions.get(id)).and_then(|it| it.body.as_ref());
             if let Some((unit, definition)) = self.skipped(id) {
-                module = unit.lower(module, id, text(definition), definition.start)?;
+                let lowered =
+                    unit.lower(&self.module, &mut added, text(definition), definition.start)?;
+                lowered.add_uses(&mut reached);
+                body = Some(&bodies.push_mut((id, lowered)).1);
             }
-            let body = module.functions.get(id).and_then(|it| it.body.as_ref());
             for instruction in body.iter().flat_map(|body| body.instructions()) {
                 match &instruction.op {
                     Op::Call(call) => pending.push(call.callee),
                     Op::CallIndirect(_) => return Ok(None),
                     _ => {}
                 }
+            }
+        }
+        let mut module = self.module.reached_from(reached);
+        module.functions.adopt(added.functions);
+        module.variables.adopt(added.variables);
+        for (id, body) in bodies {
+            if let Some(function) = module.functions.get_mut(id) {
+                function.body = Some(body);
             }
         }
         let mut unit = module.with_kernels(kernels);
@@ -79,11 +95,12 @@ impl Outline {
 
     fn skipped(&self, id: FunctionId) -> Option<(&UnitScope, Span)> {
         let name = self.module.functions.get(id)?.span;
-        self.units.iter().find_map(|unit| {
-            let earlier = unit.definitions.partition_point(|it| it.end <= name.start);
-            let definition = *unit.definitions.get(earlier)?;
-            (definition.start <= name.start).then_some((unit, definition))
-        })
+        let ends_before = |definition: &Span| definition.end <= name.start;
+        let earlier =
+            (self.units).partition_point(|it| it.definitions.last().is_none_or(ends_before));
+        let unit = self.units.get(earlier)?;
+        let definition = *(unit.definitions).get(unit.definitions.partition_point(ends_before))?;
+        (definition.start <= name.start).then_some((unit, definition))
     }
 }
 
@@ -118,8 +135,9 @@ impl UnitScope {
         }
     }
 
-    /// Gives a function its body, from the `text` that stands at `start` in the program.
-    fn lower(&self, module: Module, id: FunctionId, text: &[u8], start: u32) -> Result<Module> {
+    /// The body of a function of `outer`, from the `text` that stands at `start` in the program.
+    /// The variables that it declares go to `added`.
+    fn lower(&self, outer: &Module, added: &mut Module, text: &[u8], start: u32) -> Result<Body> {
         let moved = |it: Diagnostic| Diagnostic::new(it.span.moved_by(start), it.message);
         let locate = |error| match error {
             Error::Invalid(found) => Error::Invalid(moved(found)),
@@ -130,18 +148,19 @@ impl UnitScope {
         let function = ptx_parser::parse_function(text, &mut arena);
         let function = function.map_err(|error| Error::Invalid(moved(error)))?;
 
-        let first_variable = module.variables.next_index();
+        let first_variable = added.variables.next_index();
         let scopes = Scopes::inside(&self.names, start + function.name.span.start);
-        let mut lowering = ModuleLowering::new(module, scopes, self.version);
+        let mut lowering = ModuleLowering::new(mem::take(added), scopes, self.version);
+        lowering.outer = Some(outer);
         let mut body = lowering.body(function).map_err(locate)?;
 
-        let mut module = lowering.module;
+        *added = lowering.module;
         for block in body.blocks.values_mut() {
             let spans = block.instructions.iter_mut().map(|it| &mut it.span);
             spans.for_each(|span| *span = span.moved_by(start));
         }
-        for id in (first_variable..module.variables.next_index()).map(VariableId::new) {
-            if let Some(variable) = module.variables.get_mut(id) {
+        for id in (first_variable..added.variables.next_index()).map(VariableId::new) {
+            if let Some(variable) = added.variables.get_mut(id) {
                 variable.span = variable.span.moved_by(start);
                 if variable.space != Space::Shared {
                     // The parser skips no such body, unless the directive is glued to a number.
@@ -150,10 +169,7 @@ impl UnitScope {
                 }
             }
         }
-        if let Some(function) = module.functions.get_mut(id) {
-            function.body = Some(body);
-        }
-        Ok(module)
+        Ok(body)
     }
 }
 

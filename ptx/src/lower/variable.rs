@@ -3,6 +3,7 @@
 use ptx_parser::{
     Diagnostic,
     ast::{self, Linkage, Shape, StateSpace},
+    limits,
 };
 use smallvec::SmallVec;
 
@@ -12,12 +13,11 @@ use super::{
 };
 use crate::{
     Error, Result,
+    error::require_within,
     ir::{Definition, Initializer, Layout, Space, Symbol, Type, Variable, VariableId},
     texture::{Descriptor, Usage},
 };
 
-/// The bytes of a GPU's address space.
-const MAX_SIZE: u64 = 1 << 48;
 const DESCRIPTOR: Layout = Layout {
     size: size_of::<Descriptor>() as u64,
     align: align_of::<Descriptor>() as u32,
@@ -72,18 +72,17 @@ pub(super) fn extents(variable: &ast::Variable) -> SmallVec<[u64; 4]> {
 
 pub(super) fn layout(variable: &ast::Variable) -> Result<Layout> {
     let element = element_size(variable);
+    let (extents, span) = (extents(variable), variable.name.span);
+    require_within(limits::NESTING, extents.len() as u64, span)?;
     // From the inside out, so that every row of the array is known to fit as well.
-    let size = extents(variable)
-        .iter()
-        .rev()
-        .try_fold(u64::from(element), |size, &extent| {
-            size.checked_mul(extent).filter(|&size| size <= MAX_SIZE)
-        });
-    let too_large = || Error::invalid(variable.name.span, "this variable is too large");
-    Ok(Layout {
-        size: size.ok_or_else(too_large)?,
-        align: variable.align.unwrap_or(element.next_power_of_two()),
-    })
+    let mut size = u64::from(element);
+    for &extent in extents.iter().rev() {
+        size = size.saturating_mul(extent);
+        require_within(limits::VARIABLE, size, span)?;
+    }
+    let align = variable.align.unwrap_or(element.next_power_of_two());
+    require_within(limits::ALIGNMENT, align.into(), span)?;
+    Ok(Layout { size, align })
 }
 
 impl<'a> ModuleLowering<'a> {
@@ -148,11 +147,12 @@ impl<'a> ModuleLowering<'a> {
             (Some(initializer), _) => self.initializer(declaration, initializer)?,
             (None, Space::Shared) if external && layout.size == 0 => Definition::DynamicShared,
             (None, Space::Global | Space::Const) if external => return Ok(()),
-            // An unbound descriptor is its usage, and then zeros.
-            (None, _) => Definition::Defined(Initializer {
-                bytes: reference.map(|usage| usage as u8).into_iter().collect(),
-                ..Initializer::default()
-            }),
+            (None, _) => {
+                let mut contents = Initializer::default();
+                // An unbound descriptor is its usage, and then zeros.
+                reference.inspect(|&usage| contents.bytes.append(0, &[usage as u8]));
+                Definition::Defined(contents)
+            }
         };
         if let Some(slot) = self.module.variables.get_mut(id) {
             *slot = variable;

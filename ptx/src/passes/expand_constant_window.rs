@@ -3,14 +3,19 @@
 //! That has no window of its own on AMD's GPUs: its variables lie in global memory. So the pointer
 //! is compared with each of those that the kernel reaches, and they are taken out of `.global`.
 
+use ptx_parser::limits;
+
 use crate::{
     Result,
+    error::require_sum_within,
     ir::{
         BitOp, Builder, Comparison, IntegerOp, Module, Op, Operand, Space, Symbol,
         Type::{Pred, U64},
         VariableId,
     },
 };
+
+const INSTRUCTIONS_PER_VARIABLE: u64 = 3;
 
 pub fn run(module: &mut Module) -> Result<()> {
     let asks = |op: &Op| matches!(op, Op::PointsInto(Space::Const | Space::Global));
@@ -25,6 +30,9 @@ pub fn run(module: &mut Module) -> Result<()> {
         .filter(|(_, variable)| variable.space == Space::Const)
         .map(|(id, variable)| (id, variable.layout.size))
         .collect();
+    let questions = module.instructions().filter(|it| asks(&it.op));
+    let expansion = INSTRUCTIONS_PER_VARIABLE * constants.len() as u64;
+    require_sum_within(limits::EXPANSION, questions.map(|it| (it.span, expansion)))?;
 
     for body in module.bodies_mut() {
         body.rewrite(|b, instruction| {

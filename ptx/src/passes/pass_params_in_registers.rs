@@ -5,18 +5,23 @@
 
 use std::mem;
 
-use ptx_parser::Span;
+use ptx_parser::{Span, limits};
 use rustc_hash::FxHashMap;
 
 use crate::{
     Error, Result,
+    error::{require_sum_within, require_within},
     ir::{
         Access, Arena, Body, Builder, Call, Instruction, Local, LocalId, Module, Op, Operand,
         Param, Register, Signature, Space, Symbol, Terminator, Type,
     },
 };
 
+/// A call of up to this many words costs no more than its text suggests.
+const ORDINARY_WORDS: u64 = 32;
+
 pub fn run(module: &mut Module) -> Result<()> {
+    check_limits(module)?;
     let functions = module.functions.iter();
     let return_counts: FxHashMap<_, _> = functions
         .filter_map(|(id, function)| Some((id, function.body.as_ref()?.returns.len())))
@@ -38,6 +43,36 @@ pub fn run(module: &mut Module) -> Result<()> {
         rewrite_own_params(body, function.span);
     }
     Ok(())
+}
+
+/// Goes over each place that is to copy parameters: calls, and the start and the ends of a body.
+fn check_limits(module: &Module) -> Result<()> {
+    let mut copies = Vec::new();
+    for (_, function) in module.functions.iter() {
+        let Some(body) = &function.body else { continue };
+        let size = |local| body.locals[local].layout.size;
+        let own = |params: &[Param]| params.iter().filter_map(Param::local).map(size).sum();
+        let (params, returns): (u64, u64) = (own(&body.params), own(&body.returns));
+        require_within(limits::CALL, params + returns, function.span)?;
+
+        let ends = (body.blocks.values()).filter(|it| it.terminator == Terminator::Return);
+        copies.push((function.span, params));
+        copies.extend(ends.map(|_| (function.span, returns)));
+        let calls = body
+            .instructions()
+            .filter(|it| matches!(it.op, Op::Call(_)));
+        copies.extend(calls.map(|it| (it.span, slots(&it.operands).map(size).sum())));
+    }
+    let expansion = |(span, bytes): (_, u64)| (span, (bytes / 8).saturating_sub(ORDINARY_WORDS));
+    require_sum_within(limits::EXPANSION, copies.into_iter().map(expansion))
+}
+
+/// The locals of a call's results, and then those of its arguments.
+fn slots(operands: &[Operand]) -> impl Iterator<Item = LocalId> {
+    operands.iter().filter_map(|operand| match operand {
+        Operand::Address(Symbol::Local(local), _) => Some(*local),
+        _ => None,
+    })
 }
 
 /// A piece of a parameter, in its local and in its register.
@@ -93,10 +128,7 @@ fn rewrite_call(
     operands: &[Operand],
     returns: usize,
 ) {
-    let mut slots = operands.iter().filter_map(|operand| match operand {
-        Operand::Address(Symbol::Local(local), _) => Some(*local),
-        _ => None,
-    });
+    let mut slots = slots(operands);
     let results = words(slots.by_ref().take(returns), locals, builder.registers);
     let arguments = words(slots, locals, builder.registers);
     let signature = Signature {

@@ -1,8 +1,11 @@
 //! Fails on anything still in the module that we cannot run, and names its place.
 
+use ptx_parser::limits;
+
 use crate::{
     Error, Result,
-    ir::{Definition, Instruction, Module, Op},
+    error::{require_sum_within, require_within},
+    ir::{Definition, Instruction, Module, Op, Space},
     undefined,
 };
 
@@ -13,6 +16,22 @@ pub fn run(module: &mut Module) -> Result<()> {
     if let Some((_, error)) = refused.min_by_key(|(span, _)| span.start) {
         return Err(error);
     }
+
+    let depths = module.call_depths();
+    for (id, function) in module.functions.iter() {
+        require_within(limits::CALL_DEPTH, depths[&id], function.span)?;
+    }
+    let variables = module.variables.iter().map(|(_, variable)| variable);
+    let shared = variables.filter(|it| it.space == Space::Shared);
+    require_sum_within(
+        limits::SHARED,
+        shared.map(|it| {
+            (
+                it.span,
+                it.layout.size.next_multiple_of(it.layout.align.into()),
+            )
+        }),
+    )?;
 
     module
         .variables

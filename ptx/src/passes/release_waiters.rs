@@ -5,11 +5,13 @@
 //! fault. And a fault must not queue behind such a loop in its own wave: LLVM runs the arms of a
 //! divergent branch in any order, unless one arm leads into the other. So we make it seem to.
 
+use ptx_parser::limits;
 use rustc_hash::FxHashSet;
 
 use super::{expand_barriers, remove_dead_blocks};
 use crate::{
     Result,
+    error::require_sum_within,
     ir::{Block, BlockId, Body, FunctionId, Instruction, Module, Op, Strength, Terminator, Type},
     runtime,
 };
@@ -17,6 +19,8 @@ use crate::{
 /// How far from a branch we look for a fault. What lies on the way is copied.
 const MAX_BLOCKS: usize = 16;
 const MAX_INSTRUCTIONS: usize = 256;
+/// For the limit on copies, a long call counts as several instructions.
+const OPERANDS_PER_INSTRUCTION: u64 = 4;
 
 type Functions = FxHashSet<FunctionId>;
 
@@ -40,6 +44,22 @@ pub fn run(module: &mut Module) -> Result<()> {
         |body| straight_line(body, Body::ENTRY),
         |body| straight_line(body, Body::ENTRY).any(|i| is_fatal(&i.op, &none)),
     );
+    let bodies = module
+        .functions
+        .iter()
+        .filter_map(|(_, it)| it.body.as_ref());
+    let ways = bodies.flat_map(|body| {
+        body.blocks
+            .ids()
+            .filter_map(|id| way_to_fault(body, id, &fatal))
+    });
+    let size = |it: &Instruction| {
+        (
+            it.span,
+            1 + it.operands.len() as u64 / OPERANDS_PER_INSTRUCTION,
+        )
+    };
+    require_sum_within(limits::EXPANSION, ways.flat_map(|(_, way)| way).map(size))?;
     for body in module.bodies_mut() {
         run_faults_first(body, &fatal);
     }
@@ -103,6 +123,24 @@ fn straight_line(body: &Body, start: BlockId) -> impl Iterator<Item = &Instructi
     instructions.take(MAX_INSTRUCTIONS)
 }
 
+/// If one arm of a block's branch is sure to fault: its number, and its instructions up to the fault.
+fn way_to_fault<'b>(
+    body: &'b Body,
+    block: BlockId,
+    fatal: &Functions,
+) -> Option<(usize, impl Iterator<Item = &'b Instruction> + use<'b>)> {
+    let Terminator::Branch(_, targets) = body.blocks[block].terminator else {
+        return None;
+    };
+    let fault = |start| straight_line(body, start).position(|i| is_fatal(&i.op, fatal));
+    let (arm, last) = match targets.map(fault) {
+        [Some(last), None] => (0, last),
+        [None, Some(last)] => (1, last),
+        _ => return None,
+    };
+    Some((arm, straight_line(body, targets[arm]).take(last + 1)))
+}
+
 fn run_faults_first(body: &mut Body, fatal: &Functions) {
     for id in body.blocks.ids() {
         let block = &mut body.blocks[id];
@@ -115,15 +153,10 @@ fn run_faults_first(body: &mut Body, fatal: &Functions) {
         let Terminator::Branch(predicate, mut targets) = block.terminator else {
             continue;
         };
-        let way_to_fault = |start| {
-            let last = straight_line(body, start).position(|i| is_fatal(&i.op, fatal))?;
-            Some(straight_line(body, start).take(last + 1).cloned().collect())
+        let Some((arm, way)) = way_to_fault(body, id, fatal) else {
+            continue;
         };
-        let (arm, instructions) = match targets.map(way_to_fault) {
-            [Some(way), None] => (0, way),
-            [None, Some(way)] => (1, way),
-            _ => continue,
-        };
+        let instructions = way.cloned().collect();
         targets[arm] = body.blocks.add(Block {
             instructions,
             terminator: Terminator::Jump(targets[1 - arm]),

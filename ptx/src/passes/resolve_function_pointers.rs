@@ -143,7 +143,7 @@ fn write_tokens(initializer: &mut Initializer, tokens: Tokens) {
     for place in mem::take(&mut initializer.functions) {
         let token = tokens.of(place.target).to_le_bytes();
         let part = &token[place.first_byte.into()..][..place.len.into()];
-        initializer.bytes[place.offset as usize..][..part.len()].copy_from_slice(part);
+        initializer.bytes.overwrite(place.offset, part);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Parser, Reported};
 use crate::lexer::Token;
+use crate::source::is_line_end;
 use crate::{Diagnostic, Span};
 
 /// The parser gives up after this many errors.
@@ -118,7 +119,7 @@ impl Parser<'_> {
 
     fn starts_line(&self) -> bool {
         let between = Span::new(self.previous.end, self.span.start);
-        self.source.bytes[between.range()].contains(&b'\n')
+        self.source.bytes[between.range()].iter().any(is_line_end)
     }
 
     /// The place just after the last token consumed.

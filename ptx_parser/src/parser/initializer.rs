@@ -40,7 +40,9 @@ impl<'a> Parser<'a> {
         let rest = &self.source.bytes[self.span.range().start..];
         let flat = rest.iter().take_while(|byte| !matches!(byte, b'{' | b'}'));
         let commas = flat.filter(|&&byte| byte == b',').count();
-        let mut elements = bumpalo::collections::Vec::with_capacity_in(commas + 1, self.arena);
+        let mut elements = bumpalo::collections::Vec::new_in(self.arena);
+        // The commas may stand for no elements at all, so this may ask for too much.
+        let _ = elements.try_reserve_exact(commas + 1);
         loop {
             elements.push(self.initializer()?);
             if !self.eat(Token::Comma) {

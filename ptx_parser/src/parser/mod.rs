@@ -22,11 +22,7 @@ use bumpalo::Bump;
 use crate::ast::{Function, Item, Name, Operand, Statement};
 use crate::lexer::{Lexer, Token};
 use crate::source::Source;
-use crate::{Diagnostic, Parse, Span};
-
-/// How deep blocks, braces and expressions can nest. It bounds the recursion of the parser, and of
-/// whatever walks the tree.
-const MAX_DEPTH: u32 = 64;
+use crate::{Diagnostic, Parse, Span, limits};
 
 /// Proof that an error has been recorded.
 struct Reported;
@@ -66,7 +62,7 @@ struct Parser<'a> {
     span: Span,
     /// The span of the last token consumed.
     previous: Span,
-    depth: u32,
+    depth: u64,
     stacks: Stacks<'a>,
     errors: Vec<Diagnostic>,
 }
@@ -198,9 +194,8 @@ impl<'a> Parser<'a> {
 
     /// Runs a rule through which the grammar recurses.
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth == MAX_DEPTH {
-            let message = format!("this is nested more than {MAX_DEPTH} levels deep");
-            return Err(self.error(self.span, message));
+        if let Err(exceeded) = limits::NESTING.check(self.depth + 1) {
+            return Err(self.error(self.span, exceeded));
         }
         self.depth += 1;
         let result = rule(self);

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use crate::lexer::Token;
+use crate::source::is_line_end;
 
 /// In a body, these add to the module or change it, so such a body is never skipped.
 const MODULE_DIRECTIVES: [&[u8]; 7] = [
@@ -34,7 +35,7 @@ fn block_length(text: &[u8]) -> Option<usize> {
             (b'{', _) => depth += 1,
             (b'}', _) => depth -= 1,
             (b'"', _) => at += length_through(rest, b"\"")?,
-            (b'/', Some(b'/')) => at += length_through(rest, b"\n")?,
+            (b'/', Some(b'/')) => at += 1 + rest.iter().position(is_line_end)?,
             (b'/', Some(b'*')) => at += 1 + length_through(&rest[1..], b"*/")?,
             (b'/', _) => {}
             (b'.', _) if !MODULE_DIRECTIVES.contains(&first_word(rest)) => {}

@@ -12,7 +12,10 @@ impl<'a> Parser<'a> {
         while !matches!(self.token, Token::CloseBrace | Token::End) && !self.has_given_up() {
             let first = self.span;
             if self.statement().is_err() {
-                self.skip_statement(first);
+                // Or each open block would read the rest of the text again.
+                if self.token != Token::End && !self.has_given_up() {
+                    self.skip_statement(first);
+                }
                 if self.token == Token::End {
                     // The closing brace was skipped or never there; one error says enough.
                     return Ok(move_to_arena(&mut self.stacks.statements, mark, self.arena));

@@ -73,7 +73,10 @@ fn any_span_can_be_rendered() {
 #[test]
 fn a_bad_header_gives_one_error() {
     for (source, message) in [
-        ("", "expected `.version`, found the end of the text"),
+        (
+            "// nothing",
+            "expected `.version`, found the end of the text",
+        ),
         (
             "__global__ void k() {}",
             "expected `.version`, found `__global__`",

@@ -15,7 +15,8 @@ fn messages_on_a_small_stack(source: String) -> Vec<String> {
 
 #[test]
 fn line_ends_marks_and_padding_are_accepted() {
-    let sources: [&[u8]; 6] = [
+    let sources: [&[u8]; 7] = [
+        b"// start\r.version 9.0\r.target sm_80\r",
         b".version 9.0\r\n.target sm_80\r\n.entry k() {\r\n} // end\r\n",
         b"\xef\xbb\xbf.version 9.0\n.target sm_80",
         b"\xef\xbb\xbf.version 9.0\n.target sm_80 // caf\xe9",
@@ -50,15 +51,6 @@ fn utf16_is_named() {
 }
 
 #[test]
-fn a_comment_that_lone_carriage_returns_fail_to_end_is_named() {
-    assert_eq!(messages(".version 9.0\r.target sm_80 // end\r"), [""; 0]);
-    assert_eq!(
-        messages(".version 9.0\r.target sm_80\r// lost:\r.entry k() {}\r"),
-        ["lines end with CR alone, which ends no `//` comment; use LF or CRLF"]
-    );
-}
-
-#[test]
 fn nesting_is_bounded() {
     let variable = ".global .u32 a = ";
     for (start, repeated) in [
@@ -73,7 +65,10 @@ fn nesting_is_bounded() {
     ] {
         let source = format!("{HEADER}{start}{}", repeated.repeat(10_000));
         let messages = messages_on_a_small_stack(source);
-        assert_eq!(messages[0], "this is nested more than 64 levels deep");
+        assert_eq!(
+            messages[0],
+            "this exceeds the limit of 64 levels for nesting"
+        );
     }
 }
 

@@ -55,6 +55,7 @@ mod shared_pool;
 mod signal;
 mod staged_launch;
 mod stream;
+mod text_forms;
 mod texture;
 mod variants;
 mod virtual_memory;

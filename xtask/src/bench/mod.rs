@@ -45,6 +45,8 @@ enum Benchmark {
     Pointers,
     /// Executed instructions and resources against native HIP's, and times if there is an AMD GPU
     Quality,
+    /// The time and memory that each refusal of an input past a limit takes
+    Refusals,
     /// The time and memory of programs with the sanitizer and without
     Sanitizer,
     /// The growth of our compiler's time and memory when a module grows tenfold
@@ -76,6 +78,7 @@ pub fn run(options: &Options) -> Result<()> {
         Benchmark::Pocl => pocl(),
         Benchmark::Pointers => plain("Pointers", "zluda_tests", "pointers"),
         Benchmark::Quality => quality::run(&options.target),
+        Benchmark::Refusals => refusals(),
         Benchmark::Sanitizer => sanitizer::run(),
         Benchmark::Scaling => plain("Scaling", "ptx", "scaling"),
         Benchmark::Share => compilation::share(),
@@ -95,6 +98,12 @@ fn cargo_bench(package: &str, name: &str) -> Command {
 fn plain(title: &str, package: &str, name: &str) -> Result<()> {
     announce(title);
     cargo_bench(package, name).run()
+}
+
+/// The test of the limits is its own benchmark.
+fn refusals() -> Result<()> {
+    announce("Refusals");
+    cargo(&["bench", "--package", "zluda_tests", "--test", "limits"]).run()
 }
 
 fn pocl() -> Result<()> {

@@ -10,7 +10,13 @@ use crate::{assert_says, link};
 fn variables(module: &Module) -> Vec<(&str, u64, &[u8])> {
     let variables = module.variables().iter();
     variables
-        .map(|it| (&*it.name, it.size, &*it.bytes))
+        .map(|it| {
+            (
+                &*it.name,
+                it.size,
+                it.bytes.runs().first().map_or(&[][..], |run| &run.bytes),
+            )
+        })
         .collect()
 }
 

@@ -66,6 +66,7 @@ impl InputFile {
             let mut bytes = Vec::new();
             io::stdin().read_to_end(&mut bytes).map(|_| bytes)
         } else {
+            zluda_jit::check_file_length(path)?;
             fs::read(path)
         };
         Ok(Self {

@@ -118,22 +118,27 @@ fn callee(
 }
 
 /// From a `.callprototype`, a `.calltargets` or a call table.
-fn prototype_of_targets(d: &Decoder, targets: &ast::Operand) -> Result<Prototype> {
-    let (name, lowering) = (name(targets)?, &d.function.module);
+fn prototype_of_targets(d: &mut Decoder, targets: &ast::Operand) -> Result<Prototype> {
+    let (name, lowering) = (name(targets)?, &mut *d.function.module);
     let binding = lowering.scopes.find(name);
     let table = match binding.ok_or_else(|| undeclared(name, targets.span))? {
         Binding::Prototype(prototype) => return Ok(Prototype::clone(prototype)),
-        Binding::Object(Object {
+        &Binding::Object(Object {
             symbol: Symbol::Variable(table),
             ..
-        }) => lowering.module.variables.get(*table),
-        _ => None,
+        }) => table,
+        _ => return lowering.common_prototype([], targets.span),
     };
-    let entries = match table.map(|table| &table.definition) {
+    if let Some(known) = lowering.table_prototypes.get(&table) {
+        return Ok(known.clone());
+    }
+    let entries = match lowering.declared_variable(table).map(|it| &it.definition) {
         Some(Definition::Defined(initializer)) => &initializer.functions[..],
         _ => &[],
     };
-    lowering.common_prototype(entries.iter().map(|entry| entry.target), targets.span)
+    let prototype = lowering.common_prototype(entries.iter().map(|it| it.target), targets.span)?;
+    lowering.table_prototypes.insert(table, prototype.clone());
+    Ok(prototype)
 }
 
 /// The local through which one value crosses the call.

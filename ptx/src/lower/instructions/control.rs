@@ -24,7 +24,7 @@ pub fn brx(d: &mut Decoder) -> Result<()> {
     }
     let [index, list] = d.exactly()?;
     let targets = match d.function.resolve(name(list)?) {
-        Some(Binding::BranchTargets(targets)) if !targets.is_empty() => targets.to_vec(),
+        Some(Binding::BranchTargets(targets)) if !targets.is_empty() => targets,
         _ => {
             return Err(Error::invalid(
                 list.span,
@@ -34,7 +34,10 @@ pub fn brx(d: &mut Decoder) -> Result<()> {
     };
     let index = d.source(index, Type::U32)?;
     let index = d.builder().values(Op::Move(Type::U32), [index])[0];
-    leave(d, Terminator::Switch(index, targets))
+    match d.function.admits_table(targets.len() as u64, list.span) {
+        true => leave(d, Terminator::Switch(index, targets.to_vec())),
+        false => Ok(()),
+    }
 }
 
 pub fn ret(d: &mut Decoder) -> Result<()> {

@@ -62,7 +62,7 @@ pub(in crate::objects) fn create_managed(
     for (declaration, variable) in declarations.iter().zip(&variables) {
         let Some(variable) = variable else { continue };
         let needs_context = Cell::new(false);
-        let bytes = declaration.initial_bytes(|index| match &variables[index] {
+        let runs = declaration.initial_runs(|index| match &variables[index] {
             Some(target) => target.address,
             None => {
                 needs_context.set(true);
@@ -75,9 +75,15 @@ pub(in crate::objects) fn create_managed(
                 declaration.name
             )));
         }
-        let (to, size) = (variable.address as *mut u8, variable.size.min(bytes.len()));
         // SAFETY: The host can write managed memory, and nothing else has this address yet.
-        unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), size) };
+        let memory = unsafe {
+            let start = variable.address as *mut u8;
+            start.write_bytes(0, variable.size);
+            std::slice::from_raw_parts_mut(start, variable.size)
+        };
+        for run in runs {
+            memory[run.offset as usize..run.end() as usize].copy_from_slice(&run.bytes);
+        }
     }
     Ok(variables)
 }
@@ -111,13 +117,17 @@ fn initialize(
     let stream = device.own_stream()?;
     let own = declarations.iter().zip(variables);
     for (declaration, variable) in own.filter(|(d, v)| !d.managed && v.size != 0) {
-        if declaration.bytes.is_empty() && declaration.addresses.is_empty() {
+        let runs = declaration.initial_runs(|index| variables[index].address);
+        if runs
+            .first()
+            .is_none_or(|run| run.bytes.len() < variable.size)
+        {
             // SAFETY: That is the variable's memory, whose release waits for the device.
             unsafe { stream.fill(variable.address, Pattern::U8(0), variable.size) }?;
-        } else {
-            let bytes = declaration.initial_bytes(|index| variables[index].address);
-            // SAFETY: The variable has room for these bytes.
-            unsafe { device.write(variable.address, &bytes[..bytes.len().min(variable.size)]) }?;
+        }
+        for run in runs {
+            // SAFETY: A run lies within its variable.
+            unsafe { device.write(variable.address + run.offset, &run.bytes[..]) }?;
         }
     }
     Ok(stream.synchronize()?)

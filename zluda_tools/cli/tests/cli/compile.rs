@@ -136,3 +136,23 @@ fn an_unknown_target_is_answered_with_the_known_ones() {
     let outcome = Workplace::new().zluda("compile good.ptx -o out --target sm_80");
     assert_says(&outcome.ended_with(2).stderr, &["`sm_80`", "gfx1100"]);
 }
+
+#[test]
+fn the_zeros_of_an_initializer_are_written_out_up_to_a_limit() {
+    let place = Workplace::new();
+    for (name, row) in [("small.ptx", 1000), ("large.ptx", 1 << 27)] {
+        let text = format!(
+            ".version 8.0 .target sm_80 .address_size 64
+            .global .u8 v[3][{row}] = {{{{7}}, {{8, 9}}}}; .entry k() {{ st.u8 [v], 0; }}"
+        );
+        place.write(name, text);
+    }
+    place.zluda("compile small.ptx -o out").succeeded();
+    let mut contents = [0; 3000];
+    (contents[0], contents[1000], contents[1001]) = (7, 8, 9);
+    let object = fs::read(place.path("out")).unwrap();
+    assert!(object.array_windows().any(|it| *it == contents));
+
+    let outcome = place.zluda("compile large.ptx -o out").ended_with(1);
+    assert_says(&outcome.stderr, &["limit of 256 MiB", "large.ptx:2:"]);
+}

@@ -12,5 +12,6 @@ mod link;
 mod precompile;
 #[cfg(target_os = "linux")]
 mod selftest;
+mod text_forms;
 mod trace;
 mod workplace;
