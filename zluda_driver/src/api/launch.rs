@@ -81,6 +81,7 @@ pub unsafe fn cuLaunchKernelEx(
 /// # Safety
 ///
 /// As for [`arguments`] and [`Launch::new`].
+#[inline(always)]
 unsafe fn launch(
     driver: &Driver,
     function: CUfunction,

@@ -160,6 +160,7 @@ impl Argument<CUstream> for Arc<Stream> {
 }
 
 impl Argument<CUstream> for BorrowedStream {
+    #[inline(always)]
     unsafe fn check(raw: CUstream, default_stream: DefaultStream) -> Result<Self> {
         Stream::resolve(raw, default_stream)
     }

@@ -44,26 +44,23 @@ pub fn boundary(name: &'static str, call: &mut dyn FnMut() -> Result) -> CUresul
     let _mode = float_mode::DefaultFloatMode::enter();
     let guarded = AssertUnwindSafe(|| {
         logging::init();
-        report(name, call())
+        if let Err(error) = call() {
+            return report(name, error);
+        }
+        log::trace!("{name}: {CUDA_SUCCESS}");
+        CUDA_SUCCESS
     });
-    catch_unwind(guarded).unwrap_or_else(|_| report(name, Err(Error::Panic)))
+    catch_unwind(guarded).unwrap_or_else(|_| report(name, Error::Panic))
 }
 
-fn report(name: &str, result: Result) -> CUresult {
-    match result {
-        Ok(()) => {
-            log::trace!("{name}: {CUDA_SUCCESS}");
-            CUDA_SUCCESS
-        }
-        Err(error) => {
-            log::log!(error.level(), "{name}: {}: {error}", error.code());
-            // Programs poll for this one, and it is no failure.
-            if error.code() != CUDA_ERROR_NOT_READY {
-                error_log::record(&format!("{name}: {}: {error}", error.code()));
-            }
-            error.code()
-        }
+#[cold]
+fn report(name: &str, error: Error) -> CUresult {
+    log::log!(error.level(), "{name}: {}: {error}", error.code());
+    // Programs poll for this one, and it is no failure.
+    if error.code() != CUDA_ERROR_NOT_READY {
+        error_log::record(&format!("{name}: {}: {error}", error.code()));
     }
+    error.code()
 }
 
 #[cfg(test)]

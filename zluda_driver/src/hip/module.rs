@@ -65,6 +65,7 @@ impl Kernel {
     ///
     /// `arguments` must be readable and cover every parameter, since HIP 6 checks no size. `stream`
     /// must be on the kernel's device.
+    #[inline(always)]
     pub unsafe fn launch(&self, stream: &Stream, shape: Shape, arguments: Arguments) -> Result {
         let (mut packed_size, mut list);
         let (separate, extra) = match arguments {

@@ -40,7 +40,13 @@ impl Runtime {
     }
 
     pub fn check_health(&self) -> Result {
-        self.fault.get().map_or(Ok(()), |fault| Err(*fault))
+        match self.fault.get() {
+            None => Ok(()),
+            Some(fault) => {
+                std::hint::cold_path();
+                Err(*fault)
+            }
+        }
     }
 
     pub fn call(&self, function: &'static str, call: impl FnOnce(&Hip) -> hipError_t) -> Result {

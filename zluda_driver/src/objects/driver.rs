@@ -59,14 +59,17 @@ impl Driver {
         })
     }
 
+    #[inline]
     pub fn get() -> Result<&'static Self> {
         refuse_forked_child()?;
         // HIP would deadlock if a host function waited for the device.
         if thread::is_in_host_function() {
             return Err(Error::InsideHostFunction);
         }
-        let driver = DRIVER.get().and_then(|driver| driver.as_ref().ok());
-        driver.ok_or(Error::NotInitialized)
+        match DRIVER.get() {
+            Some(Ok(driver)) => Ok(driver),
+            _ => Err(Error::NotInitialized),
+        }
     }
 
     pub fn device(&self, ordinal: i32) -> Result<&Device> {

@@ -119,6 +119,7 @@ impl<T: Object> Handle<T> {
     }
 
     /// As [`Self::get`], for the length of a call.
+    #[inline(always)]
     pub fn borrow(self) -> Result<Borrowed<T>> {
         let slot = self.slot()?;
         let object = slot.object.load();
@@ -146,6 +147,7 @@ impl<T: Object> Handle<T> {
         Ok(object)
     }
 
+    #[inline(always)]
     fn slot(self) -> Result<&'static Slot<T>> {
         let slot = T::registry().slots.get(self.index());
         match slot {

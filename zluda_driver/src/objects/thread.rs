@@ -51,19 +51,27 @@ pub(super) fn run_host_function(function: impl FnOnce()) {
 }
 
 /// The calling thread's own default stream in `context`, unless the thread is ending.
+#[inline(always)]
 pub(super) fn default_stream(context: &Context) -> Result<Option<Borrowed<Stream>>> {
-    let stream = DEFAULT_STREAMS.try_with(|streams| streams.borrow_mut().get(context));
+    if let Ok(Some(known)) = DEFAULT_STREAMS.try_with(|streams| streams.borrow().find(context))
+        && let Ok(stream) = known.borrow()
+    {
+        return Ok(Some(stream));
+    }
+    let stream = DEFAULT_STREAMS.try_with(|streams| streams.borrow_mut().add(context));
     stream.ok().transpose()
 }
 
 struct DefaultStreams(Vec<(Handle<Context>, Handle<Stream>)>);
 
 impl DefaultStreams {
-    fn get(&mut self, context: &Context) -> Result<Borrowed<Stream>> {
+    fn find(&self, context: &Context) -> Option<Handle<Stream>> {
         let known = self.0.iter().find(|(owner, _)| *owner == context.handle);
-        if let Some(stream) = known.and_then(|(_, stream)| stream.borrow().ok()) {
-            return Ok(stream);
-        }
+        known.map(|&(_, stream)| stream)
+    }
+
+    #[cold]
+    fn add(&mut self, context: &Context) -> Result<Borrowed<Stream>> {
         // Resetting a context destroys its streams.
         self.0.retain(|(_, stream)| stream.get().is_ok());
         let spare = context.spare_streams.lock().pop();

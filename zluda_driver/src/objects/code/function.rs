@@ -59,6 +59,7 @@ impl Function {
     }
 
     /// Finds a function. A library's kernel may stand for its function in `context`.
+    #[inline(always)]
     pub fn resolve(
         raw: CUfunction,
         context: impl FnOnce() -> Result<Handle<Context>>,
@@ -70,7 +71,7 @@ impl Function {
         Handle::from_raw(raw).borrow()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn properties(&self) -> Result<Properties<'_>> {
         let module = &self.module;
         Ok(Properties {
@@ -92,6 +93,7 @@ impl Function {
         self.code[variant.index()].get_or_try_init(|| self.link_and_load(variant))
     }
 
+    #[cold]
     fn link_and_load(&self, variant: Variant) -> Result<Code> {
         let (program, device) = (&self.module.program, self.module.device);
         let compiled = program.compiled(self.index, device, variant)?.clone();

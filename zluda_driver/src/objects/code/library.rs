@@ -122,6 +122,7 @@ impl Function {
 }
 
 impl Kernel {
+    #[inline(always)]
     pub fn function_in(&self, context: Handle<Context>) -> Result<Borrowed<Function>> {
         let function = match find(&self.library.modules.load(), context) {
             Some(module) => module.function_at(self.index),

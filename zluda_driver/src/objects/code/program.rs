@@ -129,6 +129,7 @@ impl Program {
     }
 
     /// A kernel's code for a device, which is compiled now if it has not been.
+    #[inline(always)]
     pub(in crate::objects) fn compiled(
         &self,
         index: usize,
@@ -141,7 +142,7 @@ impl Program {
     }
 
     /// Describes a kernel on a device, by its default variant.
-    #[inline]
+    #[inline(always)]
     pub fn properties(&self, index: usize, device: &'static Device) -> Result<Properties<'_>> {
         let slot = &self.kernels[index].on_devices[device.index];
         let compiled = self.compiled(index, device, Variant::default())?;

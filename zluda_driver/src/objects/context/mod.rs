@@ -105,14 +105,17 @@ impl Context {
     }
 
     /// The calling thread's context, which may be a primary one that is not active.
+    #[inline(always)]
     pub fn bound() -> Result<Borrowed<Self>> {
         Driver::get()?;
-        let handle = thread::current_context();
-        let handle = handle.ok_or(Error::InvalidContext("no context is current"))?;
+        let Some(handle) = thread::current_context() else {
+            return Err(Error::InvalidContext("no context is current"));
+        };
         handle.borrow().map_err(|_| Error::ContextDestroyed)
     }
 
     /// The calling thread's context, ready for work.
+    #[inline(always)]
     pub fn current() -> Result<Borrowed<Self>> {
         let context = Self::bound()?;
         context.check_usable()?;
@@ -127,7 +130,7 @@ impl Context {
             }
             self.activate();
         }
-        self.runtime().check()?;
+        self.check_fault()?;
         Ok(self.device.hip.check_health()?)
     }
 

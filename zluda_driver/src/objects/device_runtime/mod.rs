@@ -14,6 +14,7 @@ mod stack;
 pub use fault::Fault;
 
 use std::mem::offset_of;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use arc_swap::Guard;
@@ -31,6 +32,9 @@ use crate::report::profiler::Profiler;
 
 /// Room for the messages of about a thousand threads.
 const ASSERTION_BYTES: usize = 256 << 10;
+
+/// Whether any context has had a fault. Until then, no call needs to look at its own.
+static HAS_SEEN_FAULT: AtomicBool = AtomicBool::new(false);
 
 #[derive(Default)]
 pub struct DeviceRuntime {
@@ -161,9 +165,10 @@ impl DeviceRuntime {
 
     /// Fails once a wait has found a fault.
     pub fn check(&self) -> Result {
-        self.fault
-            .get()
-            .map_or(Ok(()), |&fault| Err(Error::Fault(fault)))
+        match self.fault.get() {
+            None => Ok(()),
+            Some(&fault) => Err(Error::Fault(fault)),
+        }
     }
 
     /// Prints what kernels have sent, and fails if one has faulted.
@@ -171,11 +176,12 @@ impl DeviceRuntime {
         // In this order, a fault is never reported before its message.
         let recorded = self.recorded_fault();
         self.flush();
-        if let Some(fault) = recorded
-            && self.fault.set(fault).is_ok()
-        {
-            fault.log();
-            Sanitizer::get().inspect(|sanitizer| sanitizer.note_fault());
+        if let Some(fault) = recorded {
+            HAS_SEEN_FAULT.store(true, Ordering::Release);
+            if self.fault.set(fault).is_ok() {
+                fault.log();
+                Sanitizer::get().inspect(|sanitizer| sanitizer.note_fault());
+            }
         }
         self.check()
     }
@@ -196,6 +202,14 @@ impl Context {
         self.runtime.load()
     }
 
+    /// Fails once a wait has found a fault.
+    pub(super) fn check_fault(&self) -> Result {
+        match HAS_SEEN_FAULT.load(Ordering::Acquire) {
+            true => self.runtime().check(),
+            false => Ok(()),
+        }
+    }
+
     /// Ends a wait for the device. A recorded fault goes before HIP's, which may follow from it.
     pub(super) fn after_wait(&self, waited: Result<(), hip::Error>) -> Result {
         Profiler::active().inspect(|profiler| profiler.collect());
@@ -206,7 +220,7 @@ impl Context {
     /// As [`Self::after_wait`], given whether the work is done.
     pub(super) fn after_query(&self, done: Result<bool, hip::Error>) -> Result {
         match done {
-            Ok(false) => self.runtime().check().and(Err(Error::NotReady)),
+            Ok(false) => self.check_fault().and(Err(Error::NotReady)),
             _ => self.after_wait(done.map(drop)),
         }
     }

@@ -6,6 +6,7 @@ use crate::hip::{self, Shape};
 use crate::objects::code::properties::Properties;
 use crate::objects::device::{MAX_BLOCK, MAX_GRID};
 
+#[inline(always)]
 pub fn check_shape(properties: &Properties, shape: Shape) -> Result {
     let Shape { grid, block, .. } = shape;
     let within = |size: [u32; 3], max: [u32; 3]| (0..3).all(|i| (1..=max[i]).contains(&size[i]));

@@ -42,7 +42,8 @@ pub(in crate::objects) fn check_residency(properties: &Properties, shape: Shape)
 /// # Safety
 ///
 /// The code must be the function's, and the stream in its context.
-pub(in crate::objects) unsafe fn launch(
+#[inline(never)]
+pub(super) unsafe fn launch(
     launch: &Launch,
     code: &hip::Kernel,
     stream: &Stream,

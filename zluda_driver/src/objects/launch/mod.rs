@@ -3,6 +3,9 @@
 //! Once a function has run, and unless there is output to print, this path allocates nothing,
 //! takes no lock and writes to no memory that another thread reads. A kernel with native atomics
 //! also has its pointers looked up, which reads the map of allocations after that has changed.
+//!
+//! The functions on the way that return an object in a `Result` are always inlined. Copying one out
+//! of memory that was just written stalls the processor, for longer than their work takes.
 
 mod checks;
 pub mod cooperative;
@@ -48,7 +51,7 @@ impl<'a> Launch<'a> {
     ///
     /// Separate arguments must be as many as the kernel's parameters, and each as large. A packed
     /// buffer must have the size that it claims. Either must outlive the result.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn new(function: &'a Function, shape: Shape, arguments: Arguments) -> Result<Self> {
         let properties = function.properties()?;
         check_shape(&properties, shape)?;
@@ -115,6 +118,7 @@ impl<'a> Launch<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn code_for(&self, stream: &Stream) -> Result<&'a Code> {
         let module = &self.function.module;
         if stream.context != module.context {
@@ -155,8 +159,11 @@ impl<'a> Launch<'a> {
         if resources.dynamic_stack {
             context.reserve_stack(resources.scratch_bytes as usize)?;
         }
-        let mut shape = self.shape;
-        shape.block[0] *= compiled.lanes_per_thread();
+        let [x, y, z] = self.shape.block;
+        let shape = Shape {
+            block: [x * compiled.lanes_per_thread(), y, z],
+            ..self.shape
+        };
         if shape.cooperative || compiled.takes_grid_workspace() {
             // SAFETY: As below.
             return unsafe { cooperative::launch(self, hip, stream, shape) };

@@ -39,6 +39,7 @@ impl Deref for BorrowedStream {
 
 impl Stream {
     /// `default` is what the null stream stands for.
+    #[inline(always)]
     pub fn resolve(raw: CUstream, default: DefaultStream) -> Result<BorrowedStream> {
         let special = match raw {
             _ if raw.is_null() => default,
@@ -52,6 +53,9 @@ impl Stream {
             // For a thread that is ending, the legacy stream orders all that its own would have.
             DefaultStream::PerThread => thread::default_stream(&context)?,
         };
-        Ok(own.map_or(BorrowedStream::LegacyOf(context), BorrowedStream::Created))
+        Ok(match own {
+            Some(stream) => BorrowedStream::Created(stream),
+            None => BorrowedStream::LegacyOf(context),
+        })
     }
 }
