@@ -1,4 +1,4 @@
-// The block that the driver shares with kernels. `src/runtime.rs` describes it.
+// The block that the driver shares with kernels. `src/runtime/mod.rs` describes it.
 #pragma once
 
 #include "device.h"

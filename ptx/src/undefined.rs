@@ -3,9 +3,8 @@
 use ptx_parser::{Diagnostic, Span};
 
 use crate::{
-    Error, Result,
+    Error,
     ir::{Definition, Module},
-    passes,
 };
 
 /// The functions that NVIDIA's driver supplies, and that its linker therefore leaves undefined.
@@ -31,9 +30,8 @@ fn is_from_driver(name: &str) -> bool {
 
 /// What fails an explicit link, in the order of the text: any undefined variable, and the undefined
 /// functions that kernels reach, except those that a driver is expected to supply.
-pub fn undefined_symbols(linked: &Module) -> Result<Vec<Diagnostic>> {
-    let mut reached = linked.clone();
-    passes::remove_unreachable::run(&mut reached)?;
+pub fn undefined_symbols(linked: &Module) -> Vec<Diagnostic> {
+    let reached = linked.reachable();
     let functions = reached.functions.iter().map(|(_, function)| function);
     let functions = functions.filter(|it| it.body.is_none() && it.kernel.is_none());
     let functions = functions.filter(|it| !is_from_driver(&it.name));
@@ -44,7 +42,7 @@ pub fn undefined_symbols(linked: &Module) -> Result<Vec<Diagnostic>> {
         .chain(variables.map(|it| undefined(it.span, &it.name)))
         .collect();
     found.sort_by_key(|diagnostic| diagnostic.span.start);
-    Ok(found)
+    found
 }
 
 /// The failure of a kernel that reaches an undefined name at `span`.

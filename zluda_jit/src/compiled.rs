@@ -48,8 +48,7 @@ impl Origin {
 pub(crate) struct Needs {
     /// Those that the kernel reaches.
     variables: VariableIndices,
-    /// The fields of [`Services`], in order.
-    services: Option<[bool; 3]>,
+    services: Option<Services>,
     grid_workspace: bool,
     atomic_pointers: Vec<ArgumentPointer>,
     lanes_per_thread: u32,
@@ -59,19 +58,12 @@ impl Needs {
     /// For one kernel's unit, after its passes.
     pub fn of(unit: &ir::Module, owned: &VariableIndices) -> Self {
         let variables = unit.variables.iter().map(|(id, _)| id.index());
-        let mut functions = unit.functions.iter();
-        let kernel = functions.find_map(|(_, function)| function.kernel.as_ref());
+        let kernel = unit.kernels().next();
         Self {
             variables: variables
                 .filter_map(|id| Some((id, *owned.get(&id)?)))
                 .collect(),
-            services: Services::used_by(unit).map(
-                |Services {
-                     assertions,
-                     output,
-                     heap,
-                 }| [assertions, output, heap],
-            ),
+            services: Services::used_by(unit),
             grid_workspace: kernel.is_some_and(|kernel| kernel.takes_grid_workspace),
             atomic_pointers: kernel.map_or(Vec::new(), |kernel| kernel.atomic_pointers.clone()),
             lanes_per_thread: unit.warps.lanes_per_thread(),
@@ -158,12 +150,7 @@ impl CompiledKernel {
 
     /// What the kernel uses of a [`runtime::Block`], if it needs one.
     pub fn services(&self) -> Option<Services> {
-        let [assertions, output, heap] = self.needs.services?;
-        Some(Services {
-            assertions,
-            output,
-            heap,
-        })
+        self.needs.services
     }
 
     /// Whether the kernel takes one more argument: the address of a cooperative launch's workspace.

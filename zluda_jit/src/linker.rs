@@ -75,7 +75,7 @@ impl Linker {
     pub fn complete(&self) -> Result<Linked, Error> {
         // No code is made of this module, so its identity does not matter.
         let (sources, module) = Sources::link(self.needed().into_iter().cloned().map(Ok), 0)?;
-        let undefined = ptx::undefined_symbols(&module).map_err(|error| sources.locate(error))?;
+        let undefined = ptx::undefined_symbols(&module);
         if !undefined.is_empty() {
             let mut message = sources.invalid(&undefined).to_string();
             if let Some(reason) = self.unusable_members.first() {

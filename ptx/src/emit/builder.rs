@@ -12,7 +12,7 @@ use inkwell::{
     types::{BasicTypeEnum, IntType},
     values::{BasicMetadataValueEnum, BasicValue, FunctionValue},
 };
-use llvm_zluda::Target;
+use zluda_target::Target;
 
 use super::value::Value;
 use crate::{

@@ -12,10 +12,9 @@ use inkwell::{
 use super::{
     Globals,
     builder::{Builder, Fault},
-    loops,
-    ops::{self, Values},
+    loops, ops,
     registers::Registers,
-    value::Value,
+    value::{Value, Values},
     variables::bytes,
 };
 use crate::{

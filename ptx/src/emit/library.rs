@@ -6,12 +6,12 @@ use inkwell::{
     GlobalVisibility, context::Context, memory_buffer::MemoryBuffer, module::Module as LlvmModule,
     types::BasicTypeEnum, values::BasicValueEnum,
 };
-use llvm_zluda::Target;
+use zluda_target::Target;
 
 use super::{
     builder::{Builder, Fault},
-    ops::{Values, elements, library_file},
-    value::Value,
+    ops::{elements, library_file},
+    value::{Value, Values},
 };
 use crate::{
     Error, Result,

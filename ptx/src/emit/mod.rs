@@ -9,8 +9,8 @@ mod library;
 mod lines;
 mod loops;
 mod ops;
-mod outline;
 mod registers;
+mod subroutine;
 mod value;
 mod variables;
 
@@ -18,8 +18,8 @@ pub use lines::span_start;
 pub use variables::{Storage, variable_index};
 
 use inkwell::{attributes::AttributeLoc, context::Context, values::FunctionValue};
-use llvm_zluda::Target;
 use rustc_hash::FxHashMap;
+use zluda_target::Target;
 
 use self::{builder::Builder, lines::Lines, value::Value};
 use crate::{

@@ -11,11 +11,9 @@ use inkwell::{
         InstructionValue, IntValue, PointerValue,
     },
 };
+use smallvec::SmallVec;
 
-use super::{
-    builder::{Builder, Fault},
-    ops::Values,
-};
+use super::builder::{Builder, Fault};
 use crate::ir::Type;
 
 #[derive(Clone, Copy)]
@@ -23,6 +21,8 @@ pub struct Value<'b> {
     pub builder: &'b Builder<'b>,
     pub raw: BasicValueEnum<'b>,
 }
+
+pub type Values<'b> = SmallVec<[Value<'b>; 4]>;
 
 /// A value, or a literal that takes the type of the value beside it.
 pub trait Beside<'b> {

@@ -1,10 +1,8 @@
-//! Functions, their blocks and their instructions.
+//! Functions and their blocks.
 
-use ptx_parser::{Span, limits};
-use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use ptx_parser::Span;
 
-use super::{Arena, Id, Layout, MAX_THREADS, Op, Type, VariableId};
+use super::{Arena, Id, Instruction, Kernel, Layout, Op, Type};
 
 pub type FunctionId = Id<Function>;
 pub type BlockId = Id<Block>;
@@ -38,54 +36,9 @@ impl Prototype {
     }
 }
 
-/// CUDA's limit on a kernel's parameter buffer.
-pub const MAX_PARAM_BYTES: u64 = limits::KERNEL_PARAMETERS.most;
-
-/// What the host must know to launch an entry point.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Kernel {
-    pub params: Vec<KernelParam>,
-    /// From `.maxntid`, which bounds only the product of the block's sides.
-    pub max_threads: Option<u32>,
-    /// From `.reqntid`.
-    pub required_block: Option<[u32; 3]>,
-    /// Whether the last parameter is ours, for the workspace of a cooperative launch.
-    pub takes_grid_workspace: bool,
-    /// The arguments that the code takes to lead into the device's own memory.
-    pub atomic_pointers: Vec<ArgumentPointer>,
-}
-
-/// Where a pointer lies among a kernel's arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ArgumentPointer {
-    pub param: u32,
-    pub offset: u32,
-}
-
-impl Kernel {
-    pub fn required_threads(&self) -> Option<u32> {
-        let sides = self.required_block?;
-        Some(sides.into_iter().fold(1, u32::saturating_mul))
-    }
-
-    /// The most threads that the PTX allows a block.
-    pub fn thread_limit(&self) -> u32 {
-        let declared = self.required_threads().or(self.max_threads);
-        declared.unwrap_or(MAX_THREADS).clamp(1, MAX_THREADS)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct KernelParam {
-    /// The place in CUDA's parameter buffer.
-    pub offset: u32,
-    pub size: u32,
-    pub align: u32,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Body {
-    /// Where a device function finds its arguments. Kernels have [`Symbol::KernelParam`] instead.
+    /// Where a device function finds its arguments. Kernels have a symbol for each instead.
     pub params: Vec<Param>,
     /// Where a device function leaves its results before it returns.
     pub returns: Vec<Param>,
@@ -100,6 +53,20 @@ impl Body {
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.blocks.values().flat_map(|block| &block.instructions)
+    }
+
+    /// One for each direct call.
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.instructions().filter_map(|it| it.op.callee())
+    }
+
+    /// For each register, how many instructions write it.
+    pub(crate) fn write_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.registers.len()];
+        for result in self.instructions().flat_map(|it| &it.results) {
+            counts[result.index()] += 1;
+        }
+        counts
     }
 
     /// For each register, whether some block reads it before writing it.
@@ -216,84 +183,4 @@ impl Terminator {
             Self::Return | Self::Exit => &mut [],
         }
     }
-}
-
-pub type Results = SmallVec<[Register; 4]>;
-pub type Operands = SmallVec<[Operand; 3]>;
-
-#[derive(Clone, Debug)]
-pub struct Instruction {
-    pub op: Op,
-    pub results: Results,
-    pub operands: Operands,
-    /// From `.ftz`: subnormal operands and results of this type count as zeros of their sign.
-    pub flush: Option<Type>,
-    /// The PTX instruction that this one stems from.
-    pub span: Span,
-}
-
-impl Instruction {
-    pub fn new(
-        span: Span,
-        op: Op,
-        results: impl IntoIterator<Item = Register>,
-        operands: impl IntoIterator<Item = Operand>,
-    ) -> Self {
-        Self {
-            op,
-            results: results.into_iter().collect(),
-            operands: operands.into_iter().collect(),
-            flush: None,
-            span,
-        }
-    }
-
-    pub fn registers_read(&self) -> impl Iterator<Item = Register> {
-        self.operands.iter().filter_map(Operand::register)
-    }
-
-    pub fn registers_read_mut(&mut self) -> impl Iterator<Item = &mut Register> {
-        self.operands
-            .iter_mut()
-            .filter_map(|operand| match operand {
-                Operand::Register(register) | Operand::Displaced(register, _) => Some(register),
-                Operand::Immediate(_) | Operand::Address(..) => None,
-            })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operand {
-    Register(Register),
-    /// The bits of a constant of the type that is expected here, extended with zeros.
-    Immediate(u64),
-    /// A register plus a number of bytes, where a pointer is expected.
-    Displaced(Register, i64),
-    /// A symbol's address plus a number of bytes. It is a generic address only where a generic
-    /// pointer is expected.
-    Address(Symbol, i64),
-}
-
-impl Operand {
-    pub fn register(&self) -> Option<Register> {
-        match self {
-            Self::Register(register) | Self::Displaced(register, _) => Some(*register),
-            Self::Immediate(_) | Self::Address(..) => None,
-        }
-    }
-}
-
-impl From<Register> for Operand {
-    fn from(register: Register) -> Self {
-        Self::Register(register)
-    }
-}
-
-/// Something that has an address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Symbol {
-    Variable(VariableId),
-    Local(LocalId),
-    /// An index into [`Kernel::params`].
-    KernelParam(u32),
 }

@@ -16,10 +16,10 @@
 
 mod arena;
 mod builder;
-mod call_graph;
 mod deferred;
-mod facts;
 mod function;
+mod instruction;
+mod kernel;
 mod module;
 mod op;
 mod print;
@@ -33,8 +33,9 @@ mod warp_layout;
 pub use arena::{Arena, Id, SharedArena};
 pub(crate) use builder::Builder;
 pub use deferred::{Declaration, Deferred, Meaning};
-pub(crate) use facts::{Fact, Facts, join};
 pub use function::*;
+pub use instruction::*;
+pub use kernel::*;
 pub use module::*;
 pub use op::*;
 pub use sparse_bytes::{Run, SparseBytes};

@@ -1,10 +1,10 @@
 //! Modules and their variables.
 
-use llvm_zluda::Family;
 use ptx_parser::{Diagnostic, Span};
+use zluda_target::Family;
 
 use super::{
-    Body, Function, FunctionId, Id, Instruction, Layout, SharedArena, Space, SparseBytes,
+    Body, Function, FunctionId, Id, Instruction, Kernel, Layout, SharedArena, Space, SparseBytes,
     Subnormals, WarpLayout,
 };
 use crate::texture::Usage;
@@ -44,13 +44,14 @@ impl Module {
         bodies.flat_map(Body::instructions)
     }
 
+    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
+        let functions = self.functions.iter();
+        functions.filter_map(|(_, function)| function.kernel.as_ref())
+    }
+
     /// The shape of a block, if all kernels require the same.
     pub fn block_shape(&self) -> Option<[u32; 3]> {
-        let kernels = self
-            .functions
-            .iter()
-            .filter_map(|(_, function)| function.kernel.as_ref());
-        let mut shapes = kernels.map(|kernel| kernel.required_block);
+        let mut shapes = self.kernels().map(|kernel| kernel.required_block);
         let first = shapes.next()?;
         first.filter(|_| shapes.all(|shape| shape == first))
     }
@@ -75,6 +76,21 @@ pub struct Variable {
     /// Present if this is a `.texref` or `.surfref`, which holds a descriptor.
     pub reference: Option<Usage>,
     pub definition: Definition,
+}
+
+impl Variable {
+    /// One that a pass adds to shared memory.
+    pub(crate) fn shared(name: &str, layout: Layout, span: Span) -> Self {
+        Self {
+            name: name.to_owned(),
+            span,
+            space: Space::Shared,
+            layout,
+            managed: false,
+            reference: None,
+            definition: Definition::Defined(Initializer::default()),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

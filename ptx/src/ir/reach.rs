@@ -2,9 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::{Body, Definition, FunctionId, Item, Module, Op, Operand, Symbol, VariableId};
+use super::{Body, Definition, FunctionId, Item, Module, Operand, Symbol, VariableId};
 
 impl Module {
+    /// All the kernels, and what they reach.
+    pub(crate) fn reachable(&self) -> Self {
+        let functions = self.functions.iter();
+        let kernels = functions.filter_map(|(id, function)| function.kernel.as_ref().and(Some(id)));
+        self.with_kernels(&Vec::from_iter(kernels))
+    }
+
     /// These kernels, with the functions and variables that they reach. The rest of the module
     /// costs nothing, so compiling all its kernels one by one takes linear time.
     pub fn with_kernels(&self, kernels: &[FunctionId]) -> Self {
@@ -45,9 +52,7 @@ impl Body {
     /// Adds the functions that it calls, and the variables that it names.
     pub(crate) fn add_uses(&self, found: &mut Vec<Item>) {
         for instruction in self.instructions() {
-            if let Op::Call(call) = &instruction.op {
-                found.push(Item::Function(call.callee));
-            }
+            found.extend(instruction.op.callee().map(Item::Function));
             for operand in &instruction.operands {
                 if let Operand::Address(Symbol::Variable(variable), _) = operand {
                     found.push(Item::Variable(*variable));

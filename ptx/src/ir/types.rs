@@ -1,7 +1,7 @@
 //! Scalar types and state spaces.
 
-use llvm_zluda::probe::Memory;
 use strum::{Display, EnumString};
+use zluda_target::probe::Memory;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]

@@ -10,9 +10,9 @@ use petgraph::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::flow::Flow;
-use crate::ir::{
-    BlockId, Body, Instruction, LocalId, Op, Operand, Register, Space, Strength, Symbol,
+use crate::{
+    analysis::flow::Flow,
+    ir::{BlockId, Body, Instruction, LocalId, Op, Operand, Register, Space, Strength, Symbol},
 };
 
 pub type Value = NodeIndex;

@@ -5,11 +5,13 @@ use std::mem;
 use super::{
     Group,
     dependence::{Dependences, Node, Value},
-    flow::Flow,
 };
-use crate::ir::{
-    Axis, BitOp, BlockId, Body, Comparison, Instruction, IntegerOp, Op, Operand, Param,
-    ShuffleMode, SpecialRegister, WarpOp,
+use crate::{
+    analysis::flow::Flow,
+    ir::{
+        Axis, BitOp, BlockId, Body, Comparison, Instruction, IntegerOp, Op, Operand, Param,
+        ShuffleMode, SpecialRegister, WarpOp,
+    },
 };
 
 /// How much a value differs among the lanes of a group.

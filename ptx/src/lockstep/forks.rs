@@ -8,12 +8,14 @@ use petgraph::{
     graph::{DiGraph, NodeIndex},
 };
 
-use super::{
-    Analysis,
-    flow::{Blocks, closure},
-    sites::Site,
+use super::{Analysis, sites::Site};
+use crate::{
+    analysis::{
+        closure,
+        flow::{Blocks, node},
+    },
+    ir::{BlockId, Instruction, Op},
 };
-use crate::ir::{BlockId, Instruction, Op};
 
 /// A barrier that part of the group may reach without the rest.
 pub fn find<'a>(analysis: &Analysis<'a>) -> Option<&'a Instruction> {
@@ -82,8 +84,4 @@ impl Ways {
     fn join_first(&self, block: BlockId) -> bool {
         self.0.immediate_dominator(node(block)) != Some(self.0.root())
     }
-}
-
-fn node(block: BlockId) -> NodeIndex {
-    NodeIndex::new(block.index())
 }

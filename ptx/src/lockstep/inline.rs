@@ -2,10 +2,13 @@
 
 use std::mem;
 
-use super::{Functions, sites::follow};
-use crate::ir::{
-    Block, BlockId, Body, FunctionId, Id, Instruction, Module, Op, Operand, Param, Register,
-    Symbol, Terminator,
+use super::sites::follow;
+use crate::{
+    analysis::call_graph::Functions,
+    ir::{
+        Block, BlockId, Body, FunctionId, Id, Instruction, Module, Op, Operand, Param, Register,
+        Symbol, Terminator,
+    },
 };
 
 /// The most instructions and blocks to add to one function.

@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    Analysis, Group,
-    flow::{Blocks, closure},
-    sites::Site,
+use super::{Analysis, Group, sites::Site};
+use crate::{
+    analysis::{closure, flow::Blocks},
+    ir::{BlockId, Instruction, Op, Operand, Register},
 };
-use crate::ir::{BlockId, Instruction, Op, Operand, Register};
 
 #[derive(Default)]
 pub struct Meetings {

@@ -7,7 +7,6 @@
 
 mod dependence;
 mod divergence;
-pub mod flow;
 pub mod forks;
 mod inline;
 pub mod meetings;
@@ -15,18 +14,16 @@ pub mod polling;
 mod shared_writes;
 pub mod sites;
 
-use rustc_hash::FxHashSet;
-
 use self::{
     dependence::Dependences,
     divergence::Divergence,
-    flow::Flow,
     shared_writes::SharedWrites,
     sites::{Site, Sites},
 };
-use crate::ir::{BlockId, Body, Function, FunctionId, Instruction, Module, Op, WARP_LANES};
-
-pub type Functions = FxHashSet<FunctionId>;
+use crate::{
+    analysis::{call_graph::Functions, flow::Flow},
+    ir::{BlockId, Body, Function, FunctionId, Instruction, Module, WARP_LANES},
+};
 
 /// The lanes that run in lockstep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,10 +84,7 @@ pub fn subjects(module: &Module, group: Group) -> impl Iterator<Item = Subject<'
         let mut next = std::iter::from_fn(|| pending.pop());
         let id = next.find(|&id| relevant.contains(&id) && seen.insert(id))?;
         let mut body = inline::flatten(module, id, &relevant);
-        pending.extend(body.instructions().filter_map(|it| match &it.op {
-            Op::Call(call) => Some(call.callee),
-            _ => None,
-        }));
+        pending.extend(body.callees());
         let sites = Sites::isolate(&mut body, &collective);
         Some(Subject {
             id,

@@ -6,10 +6,12 @@ use rustc_hash::FxHashSet;
 use super::{
     Analysis, Group,
     dependence::{Node, Value},
-    flow::{Blocks, closure},
     sites::{ALL_LANES, Site, counts},
 };
-use crate::ir::{AtomicOp, BlockId, Instruction, Op, Operand, Space, Strength};
+use crate::{
+    analysis::{closure, flow::Blocks},
+    ir::{AtomicOp, BlockId, Instruction, Op, Operand, Space, Strength},
+};
 
 #[derive(Default)]
 pub struct Polls {

@@ -1,7 +1,9 @@
 //! Which instructions may write shared memory.
 
-use super::Functions;
-use crate::ir::{Instruction, MatrixOp, Module, Op, Operand, ResidentOp, Space, Symbol, Type};
+use crate::{
+    analysis::call_graph::Functions,
+    ir::{Instruction, MatrixOp, Module, Op, Operand, ResidentOp, Space, Symbol, Type},
+};
 
 #[derive(Clone)]
 pub struct SharedWrites {

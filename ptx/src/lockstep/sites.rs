@@ -2,9 +2,9 @@
 
 use std::mem;
 
-use super::Functions;
-use crate::ir::{
-    AtomicOp, Block, BlockId, Body, Instruction, Op, Operand, Space, Strength, Terminator,
+use crate::{
+    analysis::call_graph::Functions,
+    ir::{AtomicOp, Block, BlockId, Body, Instruction, Op, Operand, Space, Strength, Terminator},
 };
 
 pub const ALL_LANES: Operand = Operand::Immediate(u32::MAX as u64);

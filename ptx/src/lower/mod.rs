@@ -6,13 +6,13 @@
 mod body;
 mod constant;
 mod decoder;
+mod deferred;
 mod function;
 mod initializer;
 mod instructions;
 mod linkage;
 mod modifiers;
 mod operands;
-mod outline;
 mod scope;
 mod special;
 #[cfg(test)]
@@ -23,7 +23,7 @@ mod vocabulary;
 use ptx_parser::ast;
 use rustc_hash::FxHashMap;
 
-pub use self::outline::Outline;
+pub(crate) use self::deferred::UnitScope;
 use self::scope::Scopes;
 use crate::{
     Error, Result,
@@ -33,7 +33,8 @@ use crate::{
 /// Before `sm_20`, floating-point instructions meant something else.
 const OLDEST_TARGET: u32 = 20;
 
-/// Lowers one translation unit. If it has skipped bodies, the result is only good for an [`Outline`].
+/// Lowers one translation unit. If it has skipped bodies, the result is only good for an
+/// [`Outline`](crate::Outline).
 pub fn lower(unit: &ast::Module) -> Result<Module> {
     if let Some(size) = unit.address_size.filter(|size| size.bits != 64) {
         let message = "only 64-bit addresses are supported";

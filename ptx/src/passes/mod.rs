@@ -1,41 +1,19 @@
 //! The passes, and the one registry that names and orders them.
 //!
 //! Every pass takes a whole module: a kernel with all that it reaches. Each lives in a file of its
-//! own name. Optimisation is left to LLVM, except where LLVM could not find out what we know.
+//! own name, in the folder of its subject. Optimisation is left to LLVM, except where LLVM could not
+//! find out what we know.
 
-mod choose_float_mode;
-mod choose_warp_layout;
-mod define_system_calls;
-mod ensure_progress;
-mod expand_barriers;
-mod expand_constant_window;
-mod expand_flushes;
-mod find_quiet_barriers;
-mod fold_selectors;
-mod guard_recursion;
-mod insert_probes;
-mod keep_matrices_resident;
-pub(crate) mod link;
-mod pass_grid_workspace;
-mod pass_params_in_registers;
-mod pass_stack_pointer;
-mod promote_small_frames;
-mod propagate_exits;
-mod recover_pointers;
-mod refuse_unsupported;
-mod release_waiters;
-mod remove_dead_blocks;
-mod remove_dead_code;
-pub(crate) mod remove_unreachable;
-pub(crate) mod resolve_function_pointers;
-mod simplify_barriers;
-mod size_variadic_params;
-mod split_registers;
-mod use_native_atomics;
+mod barriers;
+mod calls;
+mod floats;
+mod memory;
+pub(crate) mod program;
+mod pruning;
+mod warps;
 
-pub use define_system_calls::is_system_call;
-
-use llvm_zluda::{Family, OptLevel, Target};
+use llvm_zluda::OptLevel;
+use zluda_target::{Family, Target};
 
 use crate::{
     Error, Result,
@@ -61,15 +39,15 @@ enum Kind {
 }
 
 macro_rules! registry {
-    ($($kind:ident $name:ident,)*) => {
-        &[$(Pass { name: stringify!($name), run: $name::run, kind: Kind::$kind },)*]
+    ($($kind:ident $folder:ident::$name:ident,)*) => {
+        &[$(Pass { name: stringify!($name), run: $folder::$name::run, kind: Kind::$kind },)*]
     };
 }
 
 /// The passes that must see all of a program's kernels at once. They run when it is loaded.
 pub const PROGRAM_REGISTRY: &[Pass] = registry![
-    Required link,
-    Required resolve_function_pointers,
+    Required program::link,
+    Required program::resolve_function_pointers,
 ];
 
 /// Readies a whole program for its variables to be filled and its kernels to be compiled apart.
@@ -81,33 +59,33 @@ pub fn prepare_program(module: &mut Module) -> Result<()> {
 
 /// The passes for a kernel, in the order in which they run.
 pub const REGISTRY: &[Pass] = registry![
-    Required remove_dead_blocks,
-    Required remove_unreachable,
-    Required define_system_calls,
-    Required refuse_unsupported,
-    Required guard_recursion,
-    Required release_waiters,
-    Required expand_constant_window,
-    Required pass_grid_workspace,
-    Optimisation choose_float_mode,
-    Required expand_flushes,
-    Required size_variadic_params,
-    Required pass_params_in_registers,
-    Required pass_stack_pointer,
-    Required propagate_exits,
-    Required simplify_barriers,
-    Optimisation fold_selectors,
-    Concealing keep_matrices_resident,
-    Required choose_warp_layout,
-    Required ensure_progress,
-    Sanitizer insert_probes,
-    Required expand_barriers,
-    Optimisation split_registers,
-    Concealing promote_small_frames,
-    Concealing use_native_atomics,
-    Optimisation recover_pointers,
-    Optimisation remove_dead_code,
-    Optimisation find_quiet_barriers,
+    Required pruning::remove_dead_blocks,
+    Required pruning::remove_unreachable,
+    Required calls::define_system_calls,
+    Required pruning::refuse_unsupported,
+    Required calls::guard_recursion,
+    Required warps::release_waiters,
+    Required memory::expand_constant_window,
+    Required calls::pass_grid_workspace,
+    Optimisation floats::choose_float_mode,
+    Required floats::expand_flushes,
+    Required calls::size_variadic_params,
+    Required calls::pass_params_in_registers,
+    Required calls::pass_stack_pointer,
+    Required calls::propagate_exits,
+    Required barriers::simplify_barriers,
+    Optimisation warps::fold_selectors,
+    Concealing warps::keep_matrices_resident,
+    Required warps::choose_warp_layout,
+    Required warps::ensure_progress,
+    Sanitizer memory::insert_probes,
+    Required barriers::expand_barriers,
+    Optimisation memory::split_registers,
+    Concealing memory::promote_small_frames,
+    Concealing memory::use_native_atomics,
+    Optimisation memory::recover_pointers,
+    Optimisation pruning::remove_dead_code,
+    Optimisation barriers::find_quiet_barriers,
 ];
 
 /// The passes to run, in order.

@@ -5,9 +5,7 @@ use inkwell::{
     types::{BasicMetadataTypeEnum, BasicType, FunctionType},
     values::{BasicMetadataValueEnum, CallSiteValue},
 };
-use llvm_zluda::Target;
-
-use llvm_zluda::probe::Probe;
+use zluda_target::{Target, probe::Probe};
 
 use super::{Builder, Fault, Value};
 

@@ -9,7 +9,7 @@ use inkwell::{
     types::BasicTypeEnum,
     values::{AsValueRef, BasicValueEnum, InstructionOpcode, InstructionValue},
 };
-use llvm_zluda::Family;
+use zluda_target::Family;
 
 use super::{Builder, Fault, Value, assembly, library, movement};
 use crate::ir::{Atomic, AtomicOp, Order, Scope, Space, Type};
@@ -55,7 +55,7 @@ pub fn fence(builder: &Builder, order: Order, among: Among) {
 /// LLVM reads through it wherever it sees no earlier write, and counts neither a fence as one nor an
 /// atomic on another variable.
 pub fn shun_scalar_cache<'b>(builder: &'b Builder<'b>, order: Order) {
-    if matches!(order, Order::Acquire | Order::AcqRel | Order::Sc) {
+    if order.acquires() {
         assembly::pretend_to_write(builder);
     }
 }
@@ -63,8 +63,7 @@ pub fn shun_scalar_cache<'b>(builder: &'b Builder<'b>, order: Order) {
 /// Completes the scalar loads before a release. RDNA 4 counts them apart, and LLVM does not wait for
 /// that counter, so one could read what another wave writes afterwards.
 pub fn finish_scalar_loads<'b>(builder: &'b Builder<'b>, order: Order) {
-    let releases = matches!(order, Order::Release | Order::AcqRel | Order::Sc);
-    if releases && builder.target.family == Family::Rdna4 {
+    if order.releases() && builder.target.family == Family::Rdna4 {
         assembly::wait_for_scalar_loads(builder);
     }
 }
@@ -104,7 +103,7 @@ fn call_library<'b>(file: &str, atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
     let address = x[0].reinterpret(Type::Pointer(space));
     let call = |address, term| library::value(builder, &function, &[address, term]);
 
-    if matches!(atomic.order, Order::Release | Order::AcqRel) {
+    if atomic.order.releases() {
         fence(builder, Order::Release, atomic.scope.into());
     }
     let old = if atomic.paired {
@@ -117,7 +116,7 @@ fn call_library<'b>(file: &str, atomic: Atomic, x: &[Value<'b>]) -> Value<'b> {
     } else {
         call(address, x[1].bits(atomic.ty))
     };
-    if matches!(atomic.order, Order::Acquire | Order::AcqRel) {
+    if atomic.order.acquires() {
         fence(builder, Order::Acquire, atomic.scope.into());
     }
     old

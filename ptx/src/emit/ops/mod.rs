@@ -21,16 +21,14 @@ mod warp;
 
 pub use movement::elements;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::{
     builder::{Builder, Fault},
     library,
-    value::Value,
+    value::{Value, Values},
 };
 use crate::ir::{Op, Order, Strength, Type, WarpOp};
-
-pub type Values<'b> = SmallVec<[Value<'b>; 4]>;
 
 /// Applies `op` to operands that have the types of its signature.
 pub fn emit<'b>(builder: &'b Builder<'b>, op: &Op, x: &[Value<'b>]) -> Result<Values<'b>, Fault> {

@@ -1,6 +1,6 @@
 //! Probes for the software GPU.
 
-use llvm_zluda::probe::{self, Action, Memory, Ordering, Probe};
+use zluda_target::probe::{self, Action, Memory, Ordering, Probe};
 
 use super::{Builder, Value, assembly};
 use crate::ir::{Access, Type};

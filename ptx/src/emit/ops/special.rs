@@ -1,6 +1,6 @@
 //! Special registers, from the hardware's own and from what the runtime hands a kernel.
 
-use llvm_zluda::Family;
+use zluda_target::Family;
 
 use super::{Builder, Value, lanes, memory};
 use crate::{

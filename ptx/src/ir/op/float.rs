@@ -158,4 +158,11 @@ impl Conversion {
             saturate: false,
         }
     }
+
+    /// Whether both types are integers of 32 bits or more, as addresses in shared memory are.
+    pub fn is_between_words(self) -> bool {
+        [self.to, self.from]
+            .iter()
+            .all(|ty| !ty.is_float() && ty.bits() >= 32)
+    }
 }

@@ -115,6 +115,16 @@ pub enum Order {
     Sc,
 }
 
+impl Order {
+    pub const fn acquires(self) -> bool {
+        matches!(self, Self::Acquire | Self::AcqRel | Self::Sc)
+    }
+
+    pub const fn releases(self) -> bool {
+        matches!(self, Self::Release | Self::AcqRel | Self::Sc)
+    }
+}
+
 /// The threads that an ordering holds among.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]

@@ -17,8 +17,8 @@ pub use thread::*;
 
 use std::borrow::Cow;
 
-use llvm_zluda::probe::Probe;
 use smallvec::{SmallVec, smallvec};
+use zluda_target::probe::Probe;
 
 use super::{FunctionId, Prototype, Space, Type};
 
@@ -179,6 +179,14 @@ impl Op {
             Self::Fence(..) | Self::Barrier | Self::NoUnroll | Self::Unsupported(_) => {
                 Signature::default()
             }
+        }
+    }
+
+    /// The function that a direct call leads to.
+    pub fn callee(&self) -> Option<FunctionId> {
+        match self {
+            Self::Call(call) => Some(call.callee),
+            _ => None,
         }
     }
 

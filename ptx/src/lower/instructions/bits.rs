@@ -2,13 +2,14 @@
 
 use ptx_parser::ast::OperandKind;
 
-use super::{BITS, Decoder, WORDS, compare, integer::literal};
+use super::{BITS, Decoder, WORDS, compare};
 use crate::{
     Error, Result,
     ir::{
         BitOp, Comparison, Op, Operand, Overshoot, PermuteMode, Signature,
         Type::{self, B16, B32, B64, Pred},
     },
+    lower::operands::literal,
 };
 
 /// An instruction with no modifier but its type.

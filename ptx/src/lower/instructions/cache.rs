@@ -1,12 +1,13 @@
 //! Advice to caches. None of it can change a result, so it is checked and then dropped.
 
-use super::{Decoder, integer::literal};
+use super::Decoder;
 use crate::{
     Result,
     ir::{
         Op, Operand, Space,
         Type::{B32, B64, F32},
     },
+    lower::operands::literal,
 };
 
 pub const L1_PRIORITIES: &[&str] = &[

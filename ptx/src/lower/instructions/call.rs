@@ -2,7 +2,7 @@
 
 use ptx_parser::ast::{self, Constant, OperandKind};
 
-use super::{Decoder, control::name};
+use super::Decoder;
 use crate::{
     Error, Result,
     ir::{
@@ -10,7 +10,7 @@ use crate::{
         Space, Symbol, Type,
     },
     lower::{
-        operands::Width,
+        operands::{Width, name},
         scope::{Binding, Object, undeclared},
     },
 };

@@ -1,12 +1,13 @@
 //! Branches, and the ways in which a thread ends or pauses.
 
-use ptx_parser::ast::{self, OperandKind};
-
 use super::Decoder;
 use crate::{
     Error, Result,
     ir::{Op, Operand, Signature, SpecialRegister, Terminator, Type},
-    lower::scope::Binding,
+    lower::{
+        operands::{literal, name},
+        scope::Binding,
+    },
     runtime::{self, Cause},
 };
 
@@ -73,19 +74,12 @@ pub fn nanosleep(d: &mut Decoder) -> Result<()> {
 pub fn pmevent(d: &mut Decoder) -> Result<()> {
     let most = if d.modifiers.flag("mask") { 0xffff } else { 15 };
     let [event] = d.exactly()?;
-    match super::integer::literal(event)? <= most {
+    match literal(event)? <= most {
         true => Ok(()),
         false => Err(Error::invalid(
             event.span,
             format!("expected at most {most}"),
         )),
-    }
-}
-
-pub fn name<'a>(operand: &ast::Operand<'a>) -> Result<&'a str> {
-    match operand.kind {
-        OperandKind::Name(name) => Ok(name),
-        _ => Err(Error::invalid(operand.span, "expected a name")),
     }
 }
 

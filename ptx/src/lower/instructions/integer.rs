@@ -1,10 +1,8 @@
 //! Integer arithmetic.
 
-use ptx_parser::ast::{self, OperandKind};
-
 use super::{Decoder, INTEGERS, carry};
 use crate::{
-    Error, Result,
+    Result,
     ir::{
         Builder, IntegerOp, Op, Operand, Product,
         Type::{self, S16, S32, S64, U16, U32},
@@ -147,17 +145,4 @@ pub fn clamp(b: &mut Builder, ty: Type, value: Operand, bits: u32, signed: bool)
         Op::Integer(IntegerOp::Min, ty),
         [value, Operand::Immediate(most)],
     )
-}
-
-pub fn is_literal(operand: &ast::Operand) -> bool {
-    matches!(operand.kind, OperandKind::Constant(_))
-}
-
-/// An operand that must be an integer constant.
-pub fn literal(operand: &ast::Operand) -> Result<u64> {
-    let value = match operand.kind {
-        OperandKind::Constant(value) => value.integer(),
-        _ => None,
-    };
-    value.ok_or_else(|| Error::invalid(operand.span, "expected an integer constant"))
 }

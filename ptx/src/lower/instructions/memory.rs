@@ -2,14 +2,14 @@
 
 use ptx_parser::ast::{self, OperandKind};
 
-use super::{Decoder, cache, integer::literal, widened};
+use super::{Decoder, cache, widened};
 use crate::{
     Result,
     ir::{
         Access, Conversion, Op, Operand, Order, Scope, Signature, Space, Strength,
         Type::{self, *},
     },
-    lower::operands::Width,
+    lower::operands::{Width, literal},
 };
 
 const TYPES: &[Type] = &[

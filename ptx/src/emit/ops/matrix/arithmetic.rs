@@ -4,8 +4,8 @@ use inkwell::values::InstructionOpcode as Opcode;
 
 use crate::{
     emit::{
-        ops::{Values, dot, float, movement},
-        value::Value,
+        ops::{dot, float, movement},
+        value::{Value, Values},
     },
     ir::{Accumulation, Element, FloatOp, MatrixProduct, Type},
 };

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use crate::{
     emit::{
         builder::Builder,
-        ops::{Values, lanes, movement},
-        value::Value,
+        ops::{lanes, movement},
+        value::{Value, Values},
     },
     ir::{Distribution, Position, Type, WARP_LANES},
 };

@@ -13,9 +13,9 @@ use super::{
 use crate::{
     emit::{
         builder::{Builder, Fault},
-        ops::{Values, lanes},
-        outline,
-        value::Value,
+        ops::lanes,
+        subroutine,
+        value::{Value, Values},
     },
     ir::{Element, Fragment, MatrixFamily, MatrixOp, MatrixProduct, Op, Position, WarpLayout},
 };
@@ -28,7 +28,7 @@ pub fn call<'b>(
     operands: &[Value<'b>],
 ) -> Result<Values<'b>, Fault> {
     let op = Op::Matrix(MatrixOp::Multiply(product));
-    outline::call(builder, &op, operands, |x| multiply(product, x))
+    subroutine::call(builder, &op, operands, |x| multiply(product, x))
 }
 
 fn multiply<'b>(product: MatrixProduct, mut operands: &[Value<'b>]) -> Values<'b> {

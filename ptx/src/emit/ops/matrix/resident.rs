@@ -13,8 +13,8 @@ use super::{
 use crate::{
     emit::{
         builder::{Builder, Fault},
-        ops::{Values, lanes, memory},
-        value::Value,
+        ops::{lanes, memory},
+        value::{Value, Values},
     },
     ir::{
         Access, Distribution, Element, Lineup, MatrixProduct, Position, Resident, ResidentOp,

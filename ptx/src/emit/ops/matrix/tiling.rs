@@ -12,8 +12,8 @@ use super::{
 use crate::{
     emit::{
         builder::Builder,
-        ops::{Values, lanes},
-        value::Value,
+        ops::lanes,
+        value::{Value, Values},
     },
     ir::{
         Bit::{self, Column, Row},

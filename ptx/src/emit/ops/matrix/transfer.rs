@@ -6,8 +6,8 @@ use super::exchange::{PerLane, join};
 use crate::{
     emit::{
         builder::Builder,
-        ops::{Values, lanes, memory, probe, warp},
-        value::Value,
+        ops::{lanes, memory, probe, warp},
+        value::{Value, Values},
     },
     ir::{Access, Distribution, Fragment, Major, Position, Space, Tiles, Type},
 };

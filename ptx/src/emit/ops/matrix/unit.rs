@@ -7,13 +7,13 @@ use inkwell::{
     types::{BasicType, BasicTypeEnum},
     values::InstructionOpcode::BitCast,
 };
-use llvm_zluda::Family;
+use zluda_target::Family;
 
 use crate::{
     emit::{
         builder::Builder,
-        ops::{Values, movement},
-        value::Value,
+        ops::movement,
+        value::{Value, Values},
     },
     ir::{
         Element::{self, BF16, F16, S4, S8, U4, U8},

@@ -6,9 +6,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use llvm_zluda::Family;
 use smallvec::smallvec;
 use strum::Display;
+use zluda_target::Family;
 
 use super::{
     Bit::{self, Column, Instance, Row},

@@ -10,10 +10,7 @@ pub use simd::simd;
 
 use ptx_parser::ast::{self, OperandKind};
 
-use super::{
-    Decoder,
-    integer::{clamp, is_literal},
-};
+use super::{Decoder, integer::clamp};
 use crate::{
     Error, Result,
     ir::{

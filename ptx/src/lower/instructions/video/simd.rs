@@ -1,12 +1,13 @@
 //! The video instructions that work on two halves or four bytes at once.
 
-use super::{Decoder, Opcode, Part, Primary, is_literal, split_selector};
+use super::{Decoder, Opcode, Part, Primary, split_selector};
 use crate::{
     Result,
     ir::{
         IntegerOp, Op,
         Type::{B32, S32},
     },
+    lower::operands::is_literal,
 };
 
 /// Each of the `lanes` takes its inputs from any of the parts of the first two sources.
