@@ -4,6 +4,7 @@
 //! on mutants of the same seeds. A check panics on a finding.
 
 mod mutate;
+mod patterns;
 mod samples;
 pub mod targets;
 

@@ -32,9 +32,12 @@ fn near_an_edge(length: u64, random: &mut Rng) -> u64 {
     edges[random.usize(..edges.len())].wrapping_add_signed(random.i64(-1..=1))
 }
 
-/// Replaces, adds or drops a word or a statement of PTX.
+/// Replaces, adds or drops a word, an operand or a statement of PTX.
 pub fn words(input: &mut Vec<u8>, random: &mut Rng) {
-    let word = pick(&split(input), random).cloned().unwrap_or(0..0);
+    // The later words are the instructions, and the earlier ones much the same in all seeds.
+    let all = split(input);
+    let later = &all[random.usize(..=all.len().saturating_sub(1))..];
+    let word = pick(later, random).cloned().unwrap_or(0..0);
     let here = word.start..word.start;
     let (place, new): (_, Vec<u8>) = match random.u8(..16) {
         0 => return fields(input, random),
@@ -51,12 +54,36 @@ pub fn words(input: &mut Vec<u8>, random: &mut Rng) {
             let start = start.map_or(0, |newline| newline + 1);
             (start..start, pick(&lines, random).unwrap().to_vec())
         }
+        7..10 => {
+            let other = pick(&samples::PTX, random).unwrap();
+            let new = any_operand(other, random).map_or(&[][..], |it| &other[it]);
+            let place = any_operand(input, random).unwrap_or(here);
+            match random.u8(..4) {
+                0 => (place, Vec::new()),
+                1 => (place.end..place.end, new.to_vec()),
+                _ => (place, new.to_vec()),
+            }
+        }
         _ => {
             let new = similar(input, word.clone(), random);
             (word, new)
         }
     };
     input.splice(place, new);
+}
+
+/// An item of some list, with the comma before it.
+fn any_operand(text: &[u8], random: &mut Rng) -> Option<Range<usize>> {
+    let start = *pick(
+        &Vec::from_iter((0..text.len()).filter(|&at| text[at] == b',')),
+        random,
+    )?;
+    let mut depth = 0;
+    let length = text[start + 1..].iter().position(|byte| {
+        depth += i32::from(b"{[(".contains(byte)) - i32::from(b"}])".contains(byte));
+        depth < 0 || (depth == 0 && b",;".contains(byte))
+    })?;
+    Some(start..start + 1 + length)
 }
 
 /// Another number for a number, another modifier for a modifier, and another name for a name.

@@ -9,6 +9,8 @@ use std::{
 
 use walkdir::WalkDir;
 
+use crate::patterns;
+
 const HEADER: &str = ".version 9.1\n.target sm_80\n.address_size 64\n";
 const PTX_FOLDERS: [&str; 4] = ["ptx/tests", "ptx_parser/tests", "tests/ptx", "tests/tests"];
 const FORMS: &str = "zluda_jit/tests/forms/forms.txt";
@@ -31,6 +33,7 @@ pub static PTX: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let kernels = forms.chunks(FORMS_IN_A_KERNEL).map(kernel_with);
     modules
         .chain(kernels)
+        .chain(patterns::kernels())
         .map(|it| without_comments(&it).into())
         .collect()
 });

@@ -1,6 +1,6 @@
 //! PTX, through all that a load runs: parsing, lowering and linking, whole and in outline.
 
-use ptx::{Error, Outline, ir};
+use ptx::{Error, Outline, ir, passes::Pipeline};
 use ptx_parser::{Arena, Diagnostic, Parse, ast};
 
 use crate::{Target, mutate, samples};
@@ -10,6 +10,9 @@ pub const TARGET: Target = Target {
     seeds,
     mutate: mutate::words,
 };
+
+/// A load does not run the passes, and they take many times as long as all that it does run.
+const ONE_IN_FOR_PASSES: u32 = 8;
 
 fn check(text: &[u8]) -> bool {
     let (mut first, mut second) = (Arena::default(), Arena::default());
@@ -36,6 +39,10 @@ fn check(text: &[u8]) -> bool {
         .and_then(|mut module| ptx::passes::prepare_program(&mut module).map(|()| module));
     if let Some(module) = located(linked, text) {
         located(ptx::undefined_symbols(&module), text);
+        ir::verify(&module).unwrap();
+        if crc32fast::hash(text).is_multiple_of(ONE_IN_FOR_PASSES) {
+            run_passes(&module, text);
+        }
         // An outline that fails is no finding: a load then reads the whole.
         if let Some(outlined) = outlined {
             assert!(kernels(&module).eq(outlined.iter().map(|&(id, _)| id)));
@@ -46,6 +53,14 @@ fn check(text: &[u8]) -> bool {
         }
     }
     true
+}
+
+fn run_passes(module: &ir::Module, text: &[u8]) {
+    let target = llvm_zluda::Target::find("gfx1100").unwrap();
+    let pipeline = Pipeline::new(llvm_zluda::OptLevel::Full).for_target(target);
+    for id in kernels(module) {
+        located(pipeline.run(&mut module.with_kernels(&[id])), text);
+    }
 }
 
 fn tree<'a>(parse: Parse<'a>, text: &[u8]) -> Option<ast::Module<'a>> {
