@@ -48,6 +48,7 @@ impl From<ImageError> for Error {
     fn from(error: ImageError) -> Self {
         match error {
             ImageError::NoPtx(_) => Self::new(ErrorKind::NoPtx, error),
+            ImageError::PastLimit(_) => Self::new(ErrorKind::Unsupported, error),
             _ => Self::new(ErrorKind::InvalidImage, error),
         }
     }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Error, ErrorKind, Image,
-    image::{Limit, find_images, is_archive, linked},
+    image::{find_images, is_archive, limits, linked},
     source::{Lowered, Source, Sources},
 };
 
@@ -40,7 +40,8 @@ impl Linker {
         let about_file = |error| Error::from(error).about(name);
         let images = find_images(file).map_err(about_file)?;
         let sizes = images.iter().map(|found| found.image.expanded_size());
-        Limit::INPUT_BYTES.check_sum(sizes).map_err(about_file)?;
+        let verdict = limits::LINKER_INPUT.check(limits::total(sizes));
+        verdict.map_err(|exceeded| about_file(exceeded.into()))?;
         if is_archive(file) {
             for found in images {
                 let name = match found.member {

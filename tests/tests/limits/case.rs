@@ -14,6 +14,8 @@ pub enum Input {
     Memory(Vec<u8>),
     /// A file of this length that starts with these bytes. The rest is a hole.
     File(Vec<u8>, u64),
+    /// This is only added to a link, as a library.
+    Library(Vec<u8>),
 }
 
 impl From<Vec<u8>> for Input {

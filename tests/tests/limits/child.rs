@@ -4,10 +4,11 @@ use std::ffi::CString;
 use std::fs;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
+use std::ptr::{null, null_mut};
 
 use cpu_time::ProcessTime;
 use zluda_tests::api::*;
-use zluda_tests::{Context, Result, output};
+use zluda_tests::{Check, Context, Result, output};
 
 use crate::case::{Case, Input};
 
@@ -49,6 +50,10 @@ pub fn run(case: &Case) {
             let (outcome, seconds) = load_and_compile(load);
             (outcome, seconds, 0)
         }
+        Input::Library(mut file) => {
+            let (outcome, seconds) = add_to_link(&mut file);
+            (outcome, seconds, file.len())
+        }
     };
     let code = outcome.map_or_else(|error| error.code, |()| CUDA_SUCCESS);
     let bytes = peak_resident_bytes().saturating_sub(input_bytes);
@@ -62,6 +67,27 @@ fn load_and_compile(load: impl FnOnce(*mut CUmodule) -> CUresult) -> (Result, f6
         output(|function| unsafe { cuModuleGetFunction(function, module, c"k".as_ptr()) }).map(drop)
     });
     (outcome, start.elapsed().as_secs_f64())
+}
+
+fn add_to_link(file: &mut [u8]) -> (Result, f64) {
+    let start = ProcessTime::now();
+    // SAFETY: There are no options.
+    let link = output(|link| unsafe { cuLinkCreate_v2(0, null_mut(), null_mut(), link) }).unwrap();
+    let (data, size) = (file.as_mut_ptr().cast(), file.len());
+    // SAFETY: The link is alive, and the data has that size.
+    let code = unsafe {
+        cuLinkAddData_v2(
+            link,
+            CU_JIT_INPUT_LIBRARY,
+            data,
+            size,
+            null(),
+            0,
+            null_mut(),
+            null_mut(),
+        )
+    };
+    (code.check(), start.elapsed().as_secs_f64())
 }
 
 /// `getrusage` would count what the parent had when it forked.

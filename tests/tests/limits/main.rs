@@ -8,13 +8,20 @@ mod case;
 #[cfg(target_os = "linux")]
 mod child;
 #[cfg(target_os = "linux")]
+mod images;
+#[cfg(target_os = "linux")]
 mod ptx;
 #[cfg(target_os = "linux")]
 mod runner;
 
 #[cfg(target_os = "linux")]
 fn main() -> std::process::ExitCode {
-    runner::main([ptx::cases()].into_iter().flatten().collect())
+    runner::main(
+        [ptx::cases(), images::cases()]
+            .into_iter()
+            .flatten()
+            .collect(),
+    )
 }
 
 #[cfg(not(target_os = "linux"))]

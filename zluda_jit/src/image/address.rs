@@ -6,10 +6,10 @@ use std::{
 };
 
 use super::{
-    Contents, Image, ImageError, Limit,
+    Contents, Image, ImageError,
     container::{self, Container},
     cubin::{self, ELF_HEADER_BYTES},
-    linked, magic,
+    limits, linked, magic,
 };
 
 #[repr(C)]
@@ -101,7 +101,7 @@ unsafe fn units_of_wrapper<'a>(address: *const u8) -> Result<Vec<Container<'a>>,
             // SAFETY: the array goes on until a null pointer, and we stop there.
             .map(|index| unsafe { wrapper.units.add(index).read_unaligned() })
             .take_while(|container| !container.is_null())
-            .take(Limit::UNITS.most() as usize + 1)
+            .take(limits::UNITS.most as usize + 1)
             .collect(),
         Wrapper::WHOLE | Wrapper::LINKED => vec![wrapper.container],
         other => {
@@ -110,7 +110,7 @@ unsafe fn units_of_wrapper<'a>(address: *const u8) -> Result<Vec<Container<'a>>,
             )));
         }
     };
-    Limit::UNITS.check(containers.len() as u64)?;
+    limits::UNITS.check(containers.len() as u64)?;
     // SAFETY: the caller's promise.
     let read = |container| unsafe { container_at(container) };
     containers.into_iter().map(read).collect()

@@ -5,10 +5,10 @@
 use std::{borrow::Cow, fmt::Display};
 
 use super::{
-    Architecture, Code, ImageError, Limit, Portability, PtxUnit, WithoutPtx,
+    Architecture, Code, ImageError, Portability, PtxUnit, WithoutPtx,
     bytes::{Fields, without_final_nuls},
     compression::Compression,
-    cubin, magic,
+    cubin, limits, magic,
 };
 
 /// Offsets in a container's header.
@@ -86,7 +86,8 @@ impl<'a> Container<'a> {
             return Err(implausible("container header size", header_size));
         }
         let entries_size = fields.u64(header::ENTRIES_SIZE)?;
-        Limit::STORED_BYTES.check(entries_size.saturating_add(header_size.into()))
+        let size = entries_size.saturating_add(header_size.into());
+        Ok(limits::within(limits::STORED, size)?)
     }
 
     /// One unit, unless the PTX comes from a cubin that was linked from several.
@@ -244,7 +245,7 @@ impl<'a> Entry<'a> {
         // The decoders would take the padding for more data.
         let compressed_size = self.header.u32(entry::COMPRESSED_SIZE)?;
         let compressed = Fields::new(self.payload, "a payload").slice(0, compressed_size.into())?;
-        let size = Limit::MODULE_BYTES.check(self.size)?;
+        let size = limits::within(limits::EXPANDED, self.size)?;
         let damaged = |reason| ImageError::malformed(format!("damaged {}: {reason}", self.code));
         Ok(compression
             .expand(compressed, size)

@@ -10,7 +10,7 @@ use object::{
 };
 
 use super::{
-    Architecture, Code, ImageError, Limit, Portability, PtxUnit, WithoutPtx, machine_code,
+    Architecture, Code, ImageError, Portability, PtxUnit, WithoutPtx, limits, machine_code,
 };
 
 pub(super) const ELF_HEADER_BYTES: usize = size_of::<FileHeader64<LE>>();
@@ -28,7 +28,7 @@ pub(super) fn is_cubin(bytes: &[u8]) -> bool {
 
 /// The size up to the end of the last section. `prefix` gives as many leading bytes as asked for.
 pub(super) fn size<'a>(prefix: impl Fn(usize) -> &'a [u8]) -> Result<usize, ImageError> {
-    let end = |offset: u64, size: u64| Limit::STORED_BYTES.check(offset.saturating_add(size));
+    let end = |offset: u64, size: u64| limits::within(limits::STORED, offset.saturating_add(size));
     let header = FileHeader64::<LE>::parse(prefix(ELF_HEADER_BYTES)).map_err(malformed)?;
     let table_bytes = u64::from(header.e_shnum(LE)) * u64::from(header.e_shentsize(LE));
     let table_end = end(header.e_shoff(LE), table_bytes)?.max(ELF_HEADER_BYTES);
@@ -58,7 +58,7 @@ pub(super) fn ptx(bytes: &[u8]) -> Result<Vec<PtxUnit<'static>>, ImageError> {
     }
     // Otherwise a compressed cubin could hold many times the PTX that its entry states.
     let total = texts.iter().map(|text| text.len() as u64).sum();
-    if Limit::MODULE_BYTES.check(total)? > bytes.len() {
+    if limits::within(limits::EXPANDED, total)? > bytes.len() {
         return Err(malformed("its sections of PTX overlap"));
     }
     let mut units = Vec::new();
@@ -83,7 +83,7 @@ fn add_units(section: &[u8], units: &mut Vec<PtxUnit>) -> Result<(), ImageError>
             name: None,
             text: text.into(),
         });
-        Limit::UNITS.check(units.len() as u64).map(drop)
+        limits::UNITS.check(units.len() as u64)
     };
     let (mut text, mut has_version) = (Vec::new(), false);
     for line in section.split_inclusive(|&byte| byte == 0) {
@@ -94,7 +94,7 @@ fn add_units(section: &[u8], units: &mut Vec<PtxUnit>) -> Result<(), ImageError>
         text.extend(line.strip_suffix(&[0]).unwrap_or(line));
         text.push(b'\n');
     }
-    add(text)
+    Ok(add(text)?)
 }
 
 /// The kernels that the cubin defines. A damaged one has none.

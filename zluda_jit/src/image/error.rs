@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Code, Limit, linked::VERSION};
+use super::{Code, limits::Exceeded, linked::VERSION};
 
 /// A message names no more of a fat binary's entries than this.
 const MAX_LISTED: usize = 24;
@@ -26,8 +26,8 @@ pub enum ImageError {
     NewerLink(u32),
     #[error("malformed program, library or archive: {0}")]
     MalformedHostFile(String),
-    #[error("this goes past the limit of {0}")]
-    PastLimit(Limit),
+    #[error(transparent)]
+    PastLimit(#[from] Exceeded),
 }
 
 impl ImageError {

@@ -12,8 +12,8 @@ use object::{
 };
 
 use super::{
-    Contents, Image, ImageError, Limit, address::Wrapper, bytes::Fields, container::Container,
-    cubin, linked, magic,
+    Contents, Image, ImageError, address::Wrapper, bytes::Fields, container::Container, cubin,
+    limits, linked, magic,
 };
 
 /// A section's name, and the eight bytes of it that a Windows program keeps.
@@ -25,6 +25,8 @@ const WHOLE_UNITS_SECTION: SectionNames = [".nv_fatbin", ".nv_fatb"];
 const SEPARATE_UNITS_SECTION: SectionNames = ["__nv_relfatbin", "__nv_rel"];
 /// Each of a member's units gets a copy of its name, so a longer one is cut.
 const MAX_MEMBER_NAME_BYTES: usize = 255;
+/// A stripped Windows program can lose its long names. Each can cost a search through a whole table.
+const MAX_NAMELESS_SECTIONS: u32 = 64;
 
 #[derive(Debug, Clone)]
 pub struct FoundImage<'a> {
@@ -125,9 +127,16 @@ impl Search {
         file: &impl Object<'a>,
         names: SectionNames,
     ) -> Result<Vec<Section<'a>>, ImageError> {
-        let mut found = Vec::new();
+        let (mut found, mut nameless) = (Vec::new(), 0);
         for section in file.sections() {
-            let name = self.allowance.take(section.name_bytes()?)?;
+            let name = match section.name_bytes() {
+                Ok(name) => self.allowance.take(name)?,
+                Err(error) if nameless == MAX_NAMELESS_SECTIONS => return Err(error.into()),
+                Err(_) => {
+                    nameless += 1;
+                    continue;
+                }
+            };
             if names.iter().any(|it| it.as_bytes() == name) {
                 found.push((section.address(), self.allowance.take(section.data()?)?));
             }
@@ -147,7 +156,7 @@ impl Search {
             // The linker pads between containers with zeros.
             while let Some(padding) = data[offset..].iter().position(|&byte| byte != 0) {
                 self.containers += 1;
-                Limit::UNITS.check(self.containers)?;
+                limits::UNITS.check(self.containers)?;
                 offset += padding;
                 let container = Container::parse(&data[offset..])?;
                 containers.push((address.wrapping_add(offset as u64), container));

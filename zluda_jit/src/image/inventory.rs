@@ -1,6 +1,6 @@
 //! What can be told about an image without loading it, for reports to the user.
 
-use super::{Contents, Image, Limit, container::Container, cubin};
+use super::{Contents, Image, container::Container, cubin, limits};
 
 impl Image<'_> {
     /// Whether every unit has PTX. Far quicker than [`Image::ptx`], as it expands none.
@@ -10,8 +10,8 @@ impl Image<'_> {
                 let has_ptx = |unit: &Container| unit.has_ptx_entry() || unit.best_ptx().is_ok();
                 // Only a cubin has to be expanded, and together they stay within the limit.
                 let cubins = units.iter().filter(|unit| !unit.has_ptx_entry());
-                let within = Limit::MODULE_BYTES.check_sum(cubins.map(Container::expanded_size));
-                within.is_ok() && units.iter().all(has_ptx)
+                let size = limits::total(cubins.map(Container::expanded_size));
+                size <= limits::EXPANDED.most && units.iter().all(has_ptx)
             }
             _ => self.ptx().is_ok(),
         }
@@ -21,7 +21,7 @@ impl Image<'_> {
     pub fn machine_code_kernels(&self) -> Vec<String> {
         let mut names = match &self.0 {
             Contents::Units(units) => {
-                let mut room = Limit::MODULE_BYTES.most();
+                let mut room = limits::EXPANDED.most;
                 let cubins = units.iter().filter_map(|unit| unit.best_cubin(&mut room));
                 cubins.flat_map(|it| cubin::kernels(&it)).collect()
             }

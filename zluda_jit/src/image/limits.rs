@@ -1,49 +1,77 @@
-//! How large an image may be. `docs/limits.md` states these to users.
+//! How large an image may be. `docs/limits.md` states these.
 //!
 //! Each is held against what the headers say, before anything is read or decompressed.
 
+use ptx_parser::limits::TEXT;
 use std::fmt;
-
-use super::ImageError;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The most of something that we accept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {
-    what: &'static str,
-    most: u64,
+    pub most: u64,
+    /// Absent for bytes.
+    unit: Option<&'static str>,
+    subject: &'static str,
+}
+
+const fn bytes(most: u64, subject: &'static str) -> Limit {
+    Limit {
+        most,
+        unit: None,
+        subject,
+    }
+}
+
+const fn count(most: u64, unit: &'static str, subject: &'static str) -> Limit {
+    Limit {
+        most,
+        unit: Some(unit),
+        subject,
+    }
 }
 
 impl Limit {
-    /// A fat binary holds its code once for each GPU, and we read only one of the copies.
-    pub const STORED_BYTES: Self = Self::new("bytes in a fat binary or cubin", 4 << 30);
-    pub const MODULE_BYTES: Self = Self::new("bytes of decompressed code in a module", 256 << 20);
-    pub const LINKED_BYTES: Self =
-        Self::new("bytes in the linker's output", Self::MODULE_BYTES.most);
-    /// A link holds all members of an archive in memory, though it may need few.
-    pub const INPUT_BYTES: Self =
-        Self::new("bytes of decompressed code in a linker's input", 1 << 30);
-    pub const UNITS: Self = Self::new("translation units in a module or file", 1 << 16);
-
-    const fn new(what: &'static str, most: u64) -> Self {
-        Self { what, most }
-    }
-
-    pub const fn most(self) -> u64 {
-        self.most
-    }
-
-    /// Gives `amount` back if it is allowed.
-    pub(crate) fn check(self, amount: u64) -> Result<usize, ImageError> {
-        let allowed = usize::try_from(amount).ok().filter(|_| amount <= self.most);
-        allowed.ok_or(ImageError::PastLimit(self))
-    }
-
-    pub(crate) fn check_sum(self, parts: impl Iterator<Item = u64>) -> Result<(), ImageError> {
-        self.check(parts.fold(0, u64::saturating_add)).map(drop)
+    pub fn check(self, amount: u64) -> Result<(), Exceeded> {
+        match amount <= self.most {
+            true => Ok(()),
+            false => Err(Exceeded(self)),
+        }
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("this exceeds the limit of {0}")]
+pub struct Exceeded(pub Limit);
+
 impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.most, self.what)
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (amount, unit) = match self.unit {
+            Some(unit) => (self.most, unit),
+            None => {
+                let power = (self.most.trailing_zeros() / 10).min(4);
+                let unit = ["bytes", "KiB", "MiB", "GiB", "TiB"][power as usize];
+                (self.most >> (10 * power), unit)
+            }
+        };
+        write!(f, "{amount} {unit} for {}", self.subject)
     }
+}
+
+/// Libraries and archives hold many modules.
+pub const FILE: Limit = bytes(16 << 30, "a file");
+/// A fat binary holds its code once for each GPU, and we read only one of the copies.
+pub const STORED: Limit = bytes(4 << 30, "a fat binary or cubin");
+pub const EXPANDED: Limit = bytes(TEXT.most, "a module's decompressed code");
+pub const LINKED: Limit = bytes(TEXT.most, "the linker's output");
+/// A link holds all members of an archive in memory, though it may need few.
+pub const LINKER_INPUT: Limit = bytes(1 << 30, "the decompressed code in one input of a link");
+pub const UNITS: Limit = count(1 << 16, "translation units", "a module or file");
+
+/// Gives `amount` back if it is allowed. Every limit here fits a `usize`.
+pub(super) fn within(limit: Limit, amount: u64) -> Result<usize, Exceeded> {
+    limit.check(amount).map(|()| amount as usize)
+}
+
+/// A sum of sizes that headers state.
+pub(crate) fn total(sizes: impl Iterator<Item = u64>) -> u64 {
+    sizes.fold(0, u64::saturating_add)
 }

@@ -2,7 +2,7 @@
 //!
 //! Programs store these files, so every version that was ever written must stay readable.
 
-use super::{ImageError, Limit, PtxUnit, bytes::Fields, cubin::ELF_HEADER_BYTES, magic};
+use super::{ImageError, PtxUnit, bytes::Fields, cubin::ELF_HEADER_BYTES, limits, magic};
 
 /// The version that we write, and the newest that we read.
 pub(super) const VERSION: u32 = 1;
@@ -42,7 +42,7 @@ pub(super) fn size_from_header(bytes: &[u8]) -> Result<usize, ImageError> {
         0 => return Err(ImageError::DamagedLink("it has no version")),
         newer => return Err(ImageError::NewerLink(newer)),
     }
-    match Limit::LINKED_BYTES.check(fields.u64(header::FILE_SIZE)?)? {
+    match limits::within(limits::LINKED, fields.u64(header::FILE_SIZE)?)? {
         size @ HEADER_BYTES.. => Ok(size),
         _ => Err(ImageError::DamagedLink("its size is impossible")),
     }
@@ -54,7 +54,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<PtxUnit<'_>>, ImageError> {
     let size = size_from_header(bytes)?;
     let mut body = bytes.get(HEADER_BYTES..size).ok_or(CUT_SHORT)?;
     let fields = Fields::new(bytes, "the header");
-    let count = Limit::UNITS.check(fields.u32(header::UNIT_COUNT)?.into())?;
+    let count = limits::within(limits::UNITS, fields.u32(header::UNIT_COUNT)?.into())?;
     if crc32fast::hash(body) != fields.u32(header::BODY_CHECKSUM)? {
         return Err(ImageError::DamagedLink("its checksum differs"));
     }
@@ -97,8 +97,8 @@ pub(crate) fn write<'a>(
     let contents = names - ELF_HEADER_BYTES;
     file.extend(section_header(11, bits, ELF_HEADER_BYTES, contents));
 
-    Limit::UNITS.check(count.into())?;
-    Limit::LINKED_BYTES.check(file.len() as u64)?;
+    limits::UNITS.check(count.into())?;
+    limits::LINKED.check(file.len() as u64)?;
 
     let mut header = elf_header(table);
     header.extend(VERSION.to_le_bytes());

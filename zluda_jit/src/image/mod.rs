@@ -13,7 +13,7 @@ mod cubin;
 mod error;
 mod host;
 mod inventory;
-mod limits;
+pub mod limits;
 pub(crate) mod linked;
 mod machine_code;
 
@@ -23,7 +23,6 @@ pub use code::{Architecture, Code, Portability};
 pub use error::{ImageError, WithoutPtx};
 pub(crate) use host::is_archive;
 pub use host::{FoundImage, find_images};
-pub use limits::Limit;
 
 use container::Container;
 
@@ -103,8 +102,7 @@ impl<'a> Image<'a> {
         let Contents::Units(units) = &self.0 else {
             return 0;
         };
-        let sizes = units.iter().map(Container::expanded_size);
-        sizes.fold(0, u64::saturating_add)
+        limits::total(units.iter().map(Container::expanded_size))
     }
 
     /// The best PTX of each translation unit, decompressed.
@@ -118,11 +116,11 @@ impl<'a> Image<'a> {
                 text: bytes::without_final_nuls(text).into(),
             }]),
             Contents::Units(units) => {
-                Limit::MODULE_BYTES.check(self.expanded_size())?;
+                limits::EXPANDED.check(self.expanded_size())?;
                 let mut all = Vec::new();
                 for container in units {
                     all.extend(container.best_ptx()?);
-                    Limit::UNITS.check(all.len() as u64)?;
+                    limits::UNITS.check(all.len() as u64)?;
                 }
                 Ok(all)
             }

@@ -3,7 +3,10 @@
 use zluda_images::*;
 use zluda_jit::{
     Image, Linker,
-    image::{ImageError, Limit, find_images},
+    image::{
+        ImageError, find_images,
+        limits::{self, Exceeded},
+    },
 };
 
 use crate::{
@@ -12,8 +15,8 @@ use crate::{
     linked_format::{output, seal_header},
 };
 
-const MEBIBYTES: usize = (Limit::MODULE_BYTES.most() >> 20) as usize;
-const UNITS: usize = Limit::UNITS.most() as usize;
+const MEBIBYTES: usize = (limits::EXPANDED.most >> 20) as usize;
+const UNITS: usize = limits::UNITS.most as usize;
 
 fn error(bytes: &[u8]) -> ImageError {
     Image::from_bytes(bytes).ptx().unwrap_err()
@@ -25,21 +28,21 @@ fn separate_units(containers: Vec<u8>) -> Vec<u8> {
 
 #[test]
 fn a_stored_size_is_limited_before_it_is_believed() {
-    let size = Limit::STORED_BYTES.most().to_le_bytes();
+    let size = limits::STORED.most.to_le_bytes();
     let (mut fat, mut bare) = (with_ptx(""), cubin(&[(".text.k", "SASS")]));
     put(&mut fat, 8, &size);
     put(&mut bare, 3 * 64 + 32, &size);
     for file in [fat, bare] {
         assert_eq!(
             at(&*file).ptx(),
-            Err(ImageError::PastLimit(Limit::STORED_BYTES))
+            Err(ImageError::PastLimit(Exceeded(limits::STORED)))
         );
     }
 }
 
 #[test]
 fn one_entry_or_several_expand_only_up_to_the_limit() {
-    let past = ImageError::PastLimit(Limit::MODULE_BYTES);
+    let past = ImageError::PastLimit(Exceeded(limits::EXPANDED));
     for kind in [PTX, CUBIN] {
         assert_eq!(error(&container(&[bomb(kind, MEBIBYTES + 1)])), past);
         let file = separate_units(container(&[bomb(kind, 1)]).repeat(MEBIBYTES + 1));
@@ -102,15 +105,15 @@ fn a_container_inside_another_is_not_opened() {
 #[test]
 fn the_members_of_an_archive_are_limited_together() {
     let member = separate_units(container(&[bomb(PTX, MEBIBYTES)]));
-    let count = Limit::INPUT_BYTES.most() / Limit::MODULE_BYTES.most() + 1;
+    let count = limits::LINKER_INPUT.most / limits::EXPANDED.most + 1;
     let file = archive(&vec![("unit.o/", &*member); count as usize]);
     let error = Linker::default().add_file(&file, "big.a").unwrap_err();
-    assert_says(&error, &["big.a", &Limit::INPUT_BYTES.to_string()]);
+    assert_says(&error, &["big.a", &limits::LINKER_INPUT.to_string()]);
 }
 
 #[test]
 fn units_are_limited_wherever_they_are_listed() {
-    let past = ImageError::PastLimit(Limit::UNITS);
+    let past = ImageError::PastLimit(Exceeded(limits::UNITS));
     let empty = container(&[]);
     assert!(find_images(&separate_units(empty.repeat(UNITS))).is_ok());
     assert_eq!(
@@ -137,15 +140,11 @@ fn units_are_limited_wherever_they_are_listed() {
 #[test]
 fn the_size_of_the_linkers_output_is_limited() {
     let mut file = output();
-    put(
-        &mut file,
-        72,
-        &(Limit::LINKED_BYTES.most() + 1).to_le_bytes(),
-    );
+    put(&mut file, 72, &(limits::LINKED.most + 1).to_le_bytes());
     seal_header(&mut file);
     assert_eq!(
         at(&*file).ptx(),
-        Err(ImageError::PastLimit(Limit::LINKED_BYTES))
+        Err(ImageError::PastLimit(Exceeded(limits::LINKED)))
     );
 }
 
@@ -187,4 +186,12 @@ fn a_message_lists_only_the_first_entries() {
         message.contains("and 976 more") && message.len() < 1000,
         "{message}"
     );
+}
+
+#[test]
+fn only_a_few_sections_may_have_names_that_cannot_be_read() {
+    let mut file = host_object(&[(".lost", Vec::new()), (".nv_fatbin", with_ptx("PTX"))]);
+    put(&mut file, 3 * 64, &[0xff; 4]);
+    assert_eq!(find_images(&file).unwrap().len(), 1);
+    assert!(find_images(&repeat_section(file, 2, 1000)).is_err());
 }

@@ -1,6 +1,6 @@
 //! What holds of an image of any kind.
 
-use zluda_jit::image::{Image, Limit, PtxUnit};
+use zluda_jit::image::{Image, PtxUnit, limits};
 
 /// Gives the image's PTX, if it has any that can be read.
 pub fn check<'a>(image: &Image<'a>) -> Option<Vec<PtxUnit<'a>>> {
@@ -10,7 +10,7 @@ pub fn check<'a>(image: &Image<'a>) -> Option<Vec<PtxUnit<'a>>> {
     let units = image.ptx().map_err(|error| error.to_string()).ok()?;
     assert!(has_ptx, "the quick answer denies the PTX that was read");
     let bytes: usize = units.iter().map(|unit| unit.text.len()).sum();
-    assert!(bytes as u64 <= Limit::MODULE_BYTES.most());
+    assert!(bytes as u64 <= limits::EXPANDED.most);
     Some(units)
 }
 

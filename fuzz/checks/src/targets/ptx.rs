@@ -38,7 +38,8 @@ fn check(text: &[u8]) -> bool {
     let linked = ptx::lower(&whole)
         .and_then(|mut module| ptx::passes::prepare_program(&mut module).map(|()| module));
     if let Some(module) = located(linked, text) {
-        located(ptx::undefined_symbols(&module), text);
+        let undefined = ptx::undefined_symbols(&module);
+        undefined.iter().for_each(|it| assert_inside(it, text));
         ir::verify(&module).unwrap();
         if crc32fast::hash(text).is_multiple_of(ONE_IN_FOR_PASSES) {
             run_passes(&module, text);
