@@ -52,6 +52,30 @@ fn a_dump_has_the_errors_since_the_last_one() {
     });
 }
 
+#[cfg(unix)]
+#[test]
+fn the_names_of_a_dump_and_of_a_graph_s_picture_need_not_be_utf_8() {
+    use std::os::unix::ffi::OsStrExt;
+
+    isolated(&[], || {
+        let _context = Context::new()?;
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+        let path = CString::new(file.as_os_str().as_bytes()).unwrap();
+        let written = || std::fs::read_to_string(&file).unwrap();
+
+        let start = get!(|position| cuLogsCurrent(position, 0));
+        fail();
+        ok!(cuLogsDumpToFile(&mut { start }, path.as_ptr(), 0));
+        assert_eq!(written().lines().count(), 1);
+
+        let graph = get!(|graph| cuGraphCreate(graph, 0));
+        ok!(cuGraphDebugDotPrint(graph, path.as_ptr(), 0));
+        assert!(written().starts_with("digraph"));
+        Ok(())
+    });
+}
+
 #[test]
 fn a_small_buffer_gets_the_newest_errors_under_a_notice() {
     isolated(&[], || {

@@ -3,6 +3,7 @@
 use std::ptr::without_provenance_mut;
 
 use super::prelude::*;
+use crate::os;
 use crate::report::error_log::{self, Excerpt};
 
 const TRUNCATED: &str = "Earlier messages were left out\n";
@@ -50,9 +51,7 @@ pub unsafe fn cuLogsDumpToFile(
     path: &CStr,
     flags: c_uint,
 ) -> Result {
-    let path = path
-        .to_str()
-        .or(Err(Error::InvalidValue("the path is not UTF-8")))?;
+    let path = os::path_from_c(path);
     // SAFETY: The position is null or valid.
     dump(unsafe { position.as_mut() }, flags, usize::MAX, |text| {
         std::fs::write(path, text).or(Err(Error::InvalidValue("the file cannot be written")))

@@ -5,6 +5,7 @@ use std::ptr::null;
 use super::lists::{dependencies, give_dependencies, give_nodes};
 use crate::api::prelude::*;
 use crate::objects::graph::{Dependency, Graph, Node};
+use crate::os;
 
 type Nodes = Option<Out<CUgraphNode>>;
 type Data = Option<Out<CUgraphEdgeData>>;
@@ -56,9 +57,7 @@ pub fn cuGraphNodeGetToolsId(_: &Driver, node: Arc<Node>, id: Out<u64>) -> Resul
 }
 
 pub fn cuGraphDebugDotPrint(_: &Driver, graph: Arc<Graph>, path: &CStr, flags: c_uint) -> Result {
-    let path = path
-        .to_str()
-        .or(Err(Error::InvalidValue("the path is not UTF-8")))?;
+    let path = os::path_from_c(path);
     std::fs::write(path, graph.to_dot(flags)?).map_err(Error::CannotWrite)
 }
 
