@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use hip_sys::*;
 
-use super::{Device, IpcHandle, PhysicalMemory, Result};
+use super::{Device, Error, IpcHandle, PhysicalMemory, Result};
 
 pub struct Memory {
     device: Device,
@@ -22,16 +22,23 @@ enum Origin {
     Mapping { size: usize },
 }
 
+/// HIP rounds a size up without checking for overflow, and so `function` must not see a huge one.
+pub(super) fn check_size(function: &'static str, bytes: usize) -> Result {
+    let code = hipError_t::hipErrorOutOfMemory;
+    isize::try_from(bytes)
+        .map(drop)
+        .or(Err(Error { function, code }))
+}
+
 /// A kernel makes a 16-bit atomic on the whole word around it, so that word must be ours.
-fn in_whole_words(bytes: usize) -> usize {
-    let rounded = bytes.checked_next_multiple_of(size_of::<u32>());
-    rounded.unwrap_or(bytes)
+fn in_whole_words(function: &'static str, bytes: usize) -> Result<usize> {
+    check_size(function, bytes).map(|()| bytes.next_multiple_of(size_of::<u32>()))
 }
 
 impl Memory {
     pub fn on_device(device: Device, bytes: usize) -> Result<Self> {
         let mut address = null_mut();
-        let bytes = in_whole_words(bytes);
+        let bytes = in_whole_words("hipMalloc", bytes)?;
         // SAFETY: The pointer is to a local.
         unsafe { call!(device, hipMalloc(&mut address, bytes)) }?;
         Ok(Self::own(device, address, Origin::Device))
@@ -40,7 +47,7 @@ impl Memory {
     /// Where HIP has no managed memory, this is pinned host memory, which serves as well.
     pub fn managed(device: Device, bytes: usize) -> Result<Self> {
         let (mut address, flags) = (null_mut(), hipMemAttachGlobal);
-        let bytes = in_whole_words(bytes);
+        let bytes = in_whole_words("hipMallocManaged", bytes)?;
         // SAFETY: The pointer is to a local.
         unsafe { call!(device, hipMallocManaged(&mut address, bytes, flags)) }?;
         Ok(Self::own(device, address, Origin::Device))
@@ -49,7 +56,7 @@ impl Memory {
     pub fn pinned(device: Device, bytes: usize) -> Result<Self> {
         // Without `Mapped` the memory would not be coherent with the host while a kernel runs.
         let (mut address, flags) = (null_mut(), hipHostMallocPortable | hipHostMallocMapped);
-        let bytes = in_whole_words(bytes);
+        let bytes = in_whole_words("hipHostMalloc", bytes)?;
         // SAFETY: The pointer is to a local.
         unsafe { call!(device, hipHostMalloc(&mut address, bytes, flags)) }?;
         Self::own(device, address, Origin::Host).mapped()
@@ -59,6 +66,7 @@ impl Memory {
     ///
     /// The range must be host memory that outlives the result.
     pub unsafe fn registered(device: Device, address: u64, bytes: usize) -> Result<Self> {
+        check_size("hipHostRegister", bytes)?;
         let address = address as *mut c_void;
         let flags = hipHostRegisterPortable | hipHostRegisterMapped;
         // SAFETY: The caller vouches for the range.

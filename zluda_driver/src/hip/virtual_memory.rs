@@ -5,6 +5,7 @@ use std::ptr::null_mut;
 
 use hip_sys::*;
 
+use super::memory::check_size;
 use super::{Device, Raw, Result};
 
 const DESCRIPTOR: hipMemAllocationHandleType =
@@ -25,6 +26,7 @@ pub struct PhysicalMemory {
 impl AddressRange {
     /// The range starts at `hint` if that is free. HIP 6 aligns it to a page, whatever it is asked.
     pub fn reserve(device: Device, hint: u64, size: usize) -> Result<Self> {
+        check_size("hipMemAddressReserve", size)?;
         let (mut start, hint) = (null_mut(), hint as *mut c_void);
         // SAFETY: The hint is never followed, and the other pointer is to a local.
         unsafe { call!(device, hipMemAddressReserve(&mut start, size, 0, hint, 0)) }?;
@@ -50,6 +52,7 @@ impl Drop for AddressRange {
 
 impl PhysicalMemory {
     pub fn new(device: Device, size: usize, exportable: bool) -> Result<Self> {
+        check_size("hipMemCreate", size)?;
         let mut properties = hipMemAllocationProp {
             type_: hipMemAllocationType::hipMemAllocationTypePinned,
             location: device.location(),

@@ -303,6 +303,23 @@ mod zluda {
     }
 
     #[test]
+    fn a_buffer_that_no_memory_can_hold_fails_the_launch_and_can_be_made_smaller() {
+        isolated(&[], || {
+            let (mut out, context) = (Captured::new(), Context::new()?);
+            let printer = Printer::new(&context)?;
+            for bytes in [usize::MAX - 1000, usize::MAX] {
+                ok!(cuCtxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, bytes));
+                let refused = printer.print(c"lost", &[]).unwrap_err();
+                assert_eq!(refused.code, CUDA_ERROR_OUT_OF_MEMORY);
+            }
+            ok!(cuCtxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, 200));
+            printer.print(c"kept", &[])?;
+            assert_eq!(out.take(), "kept");
+            Ok(())
+        });
+    }
+
+    #[test]
     fn a_full_buffer_loses_whole_lines_with_a_warning_and_serves_again() {
         let stderr = isolated(&[], || {
             let (mut out, context) = (Captured::new(), Context::new()?);

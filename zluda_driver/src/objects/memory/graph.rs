@@ -57,11 +57,7 @@ impl GraphBlock {
         size: usize,
     ) -> Result<Arc<Self>> {
         let memory = obtain_memory(device, size, hip::Memory::on_device)?.into();
-        let owner = Owner {
-            device,
-            context: None,
-            is_internal: false,
-        };
+        let owner = Owner::without_context(device);
         device.with_usage(|usage| {
             usage.current += size;
             usage.used_high = usage.used_high.max(usage.current);

@@ -103,6 +103,17 @@ pub struct Owner {
     pub is_internal: bool,
 }
 
+impl Owner {
+    /// For memory that outlives every context.
+    fn without_context(device: &'static Device) -> Self {
+        Self {
+            device,
+            context: None,
+            is_internal: false,
+        }
+    }
+}
+
 impl From<&Context> for Owner {
     fn from(context: &Context) -> Self {
         Self {
@@ -289,7 +300,5 @@ fn obtain_memory(
     obtain: impl Fn(hip::Device, usize) -> Result<hip::Memory, hip::Error>,
 ) -> Result<hip::Memory> {
     require(size != 0, "the size is zero")?;
-    // HIP rounds a size up without checking for overflow.
-    isize::try_from(size).map_err(|_| Error::OutOfMemory)?;
     pool::reclaiming(|| obtain(device.hip, size))
 }

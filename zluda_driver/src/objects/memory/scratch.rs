@@ -11,9 +11,8 @@ pub struct Scratch(Arc<Allocation>);
 impl Scratch {
     pub fn new(device: &'static Device, size: usize) -> Result<Self> {
         let owner = Owner {
-            device,
-            context: None,
             is_internal: true,
+            ..Owner::without_context(device)
         };
         Allocation::on_device(owner, size).map(Self)
     }

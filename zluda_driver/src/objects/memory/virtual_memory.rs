@@ -160,11 +160,7 @@ pub fn map(start: u64, size: usize, physical: Arc<Physical>) -> Result {
     // SAFETY: The range has been checked, and the mapping holds its reservation.
     let memory = unsafe { hip::Memory::mapping(start, size, &physical.hip) }?;
     physical.add_mapping();
-    let owner = Owner {
-        device: physical.device,
-        context: None,
-        is_internal: false,
-    };
+    let owner = Owner::without_context(physical.device);
     let mapping = Mapping {
         physical,
         reservation: reservation.clone(),

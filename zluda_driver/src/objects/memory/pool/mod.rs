@@ -5,6 +5,7 @@
 //! stream can have it again at once, and any other when the event has passed.
 
 mod attributes;
+mod class;
 mod current;
 mod release;
 mod sharing;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use cuda_sys::*;
 use parking_lot::Mutex;
 
+pub use class::Class;
 pub(super) use release::reclaiming;
 pub use release::release_surplus;
 pub use sharing::Sharing;
@@ -46,14 +48,6 @@ object!(
     CUmemPoolHandle_st,
     Error::InvalidValue("not a memory pool")
 );
-
-/// The kind of memory that a pool has.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Class {
-    pub managed: bool,
-    /// None only for managed memory.
-    pub location: Option<Location>,
-}
 
 #[derive(Default)]
 struct State {
@@ -102,44 +96,6 @@ impl Block {
     }
 }
 
-impl Class {
-    pub fn new(kind: CUmemAllocationType, location: CUmemLocation) -> Result<Self> {
-        let managed = kind == CU_MEM_ALLOCATION_TYPE_MANAGED;
-        require(
-            managed || kind == CU_MEM_ALLOCATION_TYPE_PINNED,
-            "unknown allocation type",
-        )?;
-        let location = match location.type_ {
-            CU_MEM_LOCATION_TYPE_NONE if managed => None,
-            CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT => {
-                return Err(Error::InvalidValue(
-                    "a pool's location cannot depend on the thread",
-                ));
-            }
-            CU_MEM_LOCATION_TYPE_HOST_NUMA => {
-                return Err(Error::unsupported("a pool on one of the host's NUMA nodes"));
-            }
-            _ => Some(Location::new(location)?),
-        };
-        Ok(Self { managed, location })
-    }
-
-    pub fn of(device: &Device) -> Self {
-        Self {
-            managed: false,
-            location: Some(Location::Device(device.ordinal())),
-        }
-    }
-
-    fn kind(self) -> MemoryKind {
-        match self.location {
-            _ if self.managed => MemoryKind::Managed,
-            Some(Location::Device(_)) => MemoryKind::Device,
-            _ => MemoryKind::Pinned(0),
-        }
-    }
-}
-
 impl Pool {
     pub fn create(class: Class, max_size: usize, sharing: Sharing) -> Result<Arc<Self>> {
         require(
@@ -184,11 +140,7 @@ impl Pool {
     }
 
     fn owner(&self) -> Owner {
-        Owner {
-            device: self.device,
-            context: None,
-            is_internal: false,
-        }
+        Owner::without_context(self.device)
     }
 
     /// The smallest `acceptable` block that wastes little. Under a limit, it may waste nothing.
