@@ -118,8 +118,7 @@ pub fn cuCtxSynchronize(context: Arc<Context>) -> Result {
 }
 
 pub fn cuCtxSynchronize_v2(_: &Driver, context: OrCurrent) -> Result {
-    context.0.forbid_capture()?;
-    context.0.synchronize().map(|()| release_surplus())
+    cuCtxSynchronize(context.0)
 }
 
 pub fn cuCtxRecordEvent(_: &Driver, context: OrCurrent, event: Arc<Event>) -> Result {

@@ -1,25 +1,16 @@
 //! What differs between operating systems.
 
-mod descriptor;
-pub use descriptor::*;
-
 #[cfg(target_os = "linux")]
 mod linux;
-#[cfg(target_os = "linux")]
-mod linux_stack;
-#[cfg(target_os = "linux")]
-mod linux_stdout;
 #[cfg(windows)]
 mod windows;
-#[cfg(windows)]
-mod windows_stdout;
 
 use std::ffi::{CStr, c_int, c_longlong};
 
 #[cfg(target_os = "linux")]
-pub use {linux::*, linux_stack::*, linux_stdout::*};
+pub use linux::*;
 #[cfg(windows)]
-pub use {windows::*, windows_stdout::*};
+pub use windows::*;
 
 /// Runs `handler` when the process exits normally. On Windows its other threads have ended by then.
 pub fn at_exit(handler: extern "C" fn()) {
@@ -31,7 +22,7 @@ pub fn at_exit(handler: extern "C" fn()) {
 }
 
 /// An argument of `printf`.
-pub enum Printable<'a> {
+pub enum PrintfValue<'a> {
     Int(c_int),
     LongLong(c_longlong),
     Double(f64),

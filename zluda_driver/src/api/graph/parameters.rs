@@ -105,7 +105,7 @@ unsafe fn kernel(kernel: &CUDA_KERNEL_NODE_PARAMS_v3) -> Result<Task> {
         let arguments = launch::arguments(kernel.kernelParams, kernel.extra)?;
         Launch::new(&function, shape, arguments)
     }?;
-    Ok(Task::kernel(SavedLaunch::new(&launch)?))
+    Ok(Task::kernel(SavedLaunch::new(&launch)))
 }
 
 unsafe fn memcpy(node: &CUDA_MEMCPY_NODE_PARAMS) -> Result<Task> {

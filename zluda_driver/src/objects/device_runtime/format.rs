@@ -6,7 +6,7 @@
 use std::ffi::{CString, c_int};
 
 use super::record::Record;
-use crate::os::{Printable, Stdout};
+use crate::os::{PrintfValue, Stdout};
 
 pub fn print(mut record: Record, out: &mut Stdout) -> Option<()> {
     let mut rest = record.string()?.to_bytes();
@@ -34,22 +34,22 @@ fn print_conversion(rest: &mut &[u8], record: &mut Record, out: &mut Stdout) -> 
     let conversion = rest.split_off_first().copied().unwrap_or(0);
 
     let (length, value): (&[u8], _) = match conversion {
-        b'c' => (b"", Printable::Int(record.word()? as c_int)),
+        b'c' => (b"", PrintfValue::Int(record.word()? as c_int)),
         b'd' | b'i' | b'o' | b'u' | b'x' | b'X' => match length {
             // The device's `long` has 64 bits, whatever the host's has.
             _ if length.iter().any(|&c| c != b'h') => {
-                (b"ll", Printable::LongLong(record.word()?.cast_signed()))
+                (b"ll", PrintfValue::LongLong(record.word()?.cast_signed()))
             }
             _ => (
                 &length[..length.len().min(2)],
-                Printable::Int(record.word()? as c_int),
+                PrintfValue::Int(record.word()? as c_int),
             ),
         },
         b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G' => {
-            (b"", Printable::Double(f64::from_bits(record.word()?)))
+            (b"", PrintfValue::Double(f64::from_bits(record.word()?)))
         }
-        b'p' => (b"", Printable::Pointer(record.word()? as usize)),
-        b's' => (b"", Printable::String(record.string()?)),
+        b'p' => (b"", PrintfValue::Pointer(record.word()? as usize)),
+        b's' => (b"", PrintfValue::String(record.string()?)),
         // The thread that wanted the count has long gone on.
         b'n' => return record.word().map(drop),
         _ => {

@@ -28,7 +28,7 @@ pub struct SavedLaunch {
 }
 
 impl SavedLaunch {
-    pub fn new(launch: &Launch) -> Result<Self> {
+    pub fn new(launch: &Launch) -> Self {
         let parameters = &launch.properties.declaration.params;
         let size = parameters
             .last()
@@ -44,14 +44,14 @@ impl SavedLaunch {
             // SAFETY: A launch's arguments are as large as the parameters, which the buffer holds.
             unsafe { to.get().copy_from(from, bytes) };
         }
-        Ok(Self {
+        Self {
             function: launch.function.handle,
             context: launch.function.module.context,
             shape: launch.shape,
             buffer,
             size,
             pointers,
-        })
+        }
     }
 
     /// The shape is not checked again, because the function's limits may have been lowered since.

@@ -107,55 +107,52 @@ impl Graph {
         dependencies: &[Dependency],
         request: Request,
     ) -> Result<(Handle<Node>, Arc<Task>)> {
-        if let Request::Conditional {
-            handle,
-            kind,
-            size,
-            context,
-        } = request
-        {
-            return self.add_branch(dependencies, self.branch(handle, kind, size, context)?);
-        }
-        let adopted = match &request {
-            Request::Child { graph, moved } => Some(self.adopt(graph, *moved)?),
-            _ => None,
-        };
-        let mut state = self.state.lock();
-        let edges = state.resolve(self, dependencies, request.is_kernel());
-        let added = edges.and_then(|edges| {
-            let task = match (request, &adopted) {
-                (Request::Task(task), _) => task,
-                (Request::Allocate { device, size }, _) => {
-                    state.allocation(self, &edges, device, size)?
+        match request {
+            Request::Task(task) => {
+                self.insert(dependencies, task.is_kernel(), |_, _| Ok(task.into()))
+            }
+            Request::Allocate { device, size } => {
+                self.insert(dependencies, false, |state, edges| {
+                    state.allocation(self, edges, device, size).map(Arc::new)
+                })
+            }
+            Request::Free(address) => self.insert(dependencies, false, |state, _| {
+                state.release(self, address).map(Arc::new)
+            }),
+            Request::Child { graph, moved } => {
+                let child = self.adopt(&graph, moved)?;
+                let added = self.insert(dependencies, false, |state, _| {
+                    state.embed(&child).map(Arc::new)
+                });
+                added.inspect_err(|_| child.disown())
+            }
+            Request::Conditional {
+                handle,
+                kind,
+                size,
+                context,
+            } => {
+                let task = Arc::new(self.branch(handle, kind, size, context)?);
+                let added = self.insert(dependencies, false, |_, _| Ok(task.clone()));
+                if let (Err(_), Action::Conditional(conditional)) = (&added, &task.action) {
+                    conditional.abandon();
                 }
-                (Request::Free(address), _) => state.release(self, address)?,
-                (Request::Child { .. } | Request::Conditional { .. }, child) => {
-                    state.embed(child.as_ref().ok_or(Self::INVALID)?)?
-                }
-            };
-            let task = Arc::new(task);
-            Ok((state.push(self, task.clone(), edges), task))
-        });
-        drop(state);
-        if let (Err(_), Some(child)) = (&added, adopted) {
-            child.disown();
+                added
+            }
         }
-        added
     }
 
-    fn add_branch(
+    /// Checks the dependencies, and then makes the node's task under the same lock.
+    fn insert(
         &self,
         dependencies: &[Dependency],
-        task: Task,
+        is_kernel: bool,
+        make: impl FnOnce(&mut State, &[Edge]) -> Result<Arc<Task>>,
     ) -> Result<(Handle<Node>, Arc<Task>)> {
-        let (task, mut state) = (Arc::new(task), self.state.lock());
-        let edges = state.resolve(self, dependencies, false);
-        let node = edges.map(|edges| state.push(self, task.clone(), edges));
-        drop(state);
-        if let (Err(_), Action::Conditional(conditional)) = (&node, &task.action) {
-            conditional.abandon();
-        }
-        Ok((node?, task))
+        let mut state = self.state.lock();
+        let edges = state.resolve(self, dependencies, is_kernel)?;
+        let task = make(&mut state, &edges)?;
+        Ok((state.push(self, task.clone(), edges), task))
     }
 
     pub fn nodes(&self) -> Vec<Handle<Node>> {

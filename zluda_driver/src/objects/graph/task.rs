@@ -75,10 +75,6 @@ pub enum Request {
 }
 
 impl Request {
-    pub(super) fn is_kernel(&self) -> bool {
-        matches!(self, Self::Task(task) if task.is_kernel())
-    }
-
     pub(super) fn require_type_of(&self, task: &Task) -> Result {
         let kind = match self {
             Self::Task(task) => task.kind(),

@@ -110,7 +110,7 @@ impl Capture {
                 return Err(foreign);
             }
             Operation::RecordEvent(event) if event.context != context => return Err(foreign),
-            Operation::Launch(launch) => Task::kernel(SavedLaunch::new(launch)?),
+            Operation::Launch(launch) => Task::kernel(SavedLaunch::new(launch)),
             Operation::Copy(copy) => {
                 let saved = (copy.describe(), Some(copy.clone()));
                 Task::within(context, Action::Copy(saved.into()))

@@ -1,10 +1,18 @@
 //! Linux: what the C library knows of the process.
 
+mod descriptor;
+mod stack;
+mod stdout;
+
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use descriptor::*;
+pub use stack::HostStack;
+pub use stdout::Stdout;
 
 static EXITING: AtomicBool = AtomicBool::new(false);
 

@@ -8,7 +8,7 @@ use std::{mem, ptr};
 
 use zluda_win32::Module;
 
-use super::Printable;
+use crate::os::PrintfValue;
 
 type File = *mut c_void;
 /// On x86-64, a `va_list` points to one word for each argument.
@@ -93,14 +93,14 @@ impl Stdout {
         format: &CStr,
         width: c_int,
         precision: c_int,
-        value: Printable,
+        value: PrintfValue,
     ) {
         let value = match value {
-            Printable::Int(value) => value as u64,
-            Printable::LongLong(value) => value as u64,
-            Printable::Double(value) => value.to_bits(),
-            Printable::Pointer(value) => value as u64,
-            Printable::String(value) => value.as_ptr() as u64,
+            PrintfValue::Int(value) => value as u64,
+            PrintfValue::LongLong(value) => value as u64,
+            PrintfValue::Double(value) => value.to_bits(),
+            PrintfValue::Pointer(value) => value as u64,
+            PrintfValue::String(value) => value.as_ptr() as u64,
         };
         let arguments = [width as u64, precision as u64, value];
         // This runtime refuses POSIX's flag for grouping digits.

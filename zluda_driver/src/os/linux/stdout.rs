@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int, c_void};
 
 use libc::FILE;
 
-use super::Printable;
+use crate::os::PrintfValue;
 
 unsafe extern "C" {
     static mut stdout: *mut FILE;
@@ -38,7 +38,7 @@ impl Stdout {
         format: &CStr,
         width: c_int,
         precision: c_int,
-        value: Printable,
+        value: PrintfValue,
     ) {
         macro_rules! fprintf {
             ($value:expr) => {
@@ -47,11 +47,11 @@ impl Stdout {
             };
         }
         match value {
-            Printable::Int(value) => fprintf!(value),
-            Printable::LongLong(value) => fprintf!(value),
-            Printable::Double(value) => fprintf!(value),
-            Printable::Pointer(value) => fprintf!(value as *const c_void),
-            Printable::String(value) => fprintf!(value.as_ptr()),
+            PrintfValue::Int(value) => fprintf!(value),
+            PrintfValue::LongLong(value) => fprintf!(value),
+            PrintfValue::Double(value) => fprintf!(value),
+            PrintfValue::Pointer(value) => fprintf!(value as *const c_void),
+            PrintfValue::String(value) => fprintf!(value.as_ptr()),
         };
     }
 }

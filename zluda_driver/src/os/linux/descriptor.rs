@@ -1,16 +1,13 @@
-//! File descriptors that carry memory or a few bytes to another process. Only Linux has them.
+//! File descriptors that carry memory or a few bytes to another process.
 
 use std::ffi::c_int;
-use std::io;
+use std::io::{self, Write};
+use std::os::fd::{FromRawFd, IntoRawFd};
 
-pub const HAS_DESCRIPTORS: bool = cfg!(target_os = "linux");
+pub const HAS_DESCRIPTORS: bool = true;
 
 /// The caller owns the result.
-#[cfg(target_os = "linux")]
 pub fn descriptor_holding(bytes: &[u8]) -> io::Result<c_int> {
-    use std::io::Write;
-    use std::os::fd::{FromRawFd, IntoRawFd};
-
     // SAFETY: The name is a C string.
     let descriptor = unsafe { libc::memfd_create(c"zluda".as_ptr(), libc::MFD_CLOEXEC) };
     if descriptor < 0 {
@@ -23,7 +20,6 @@ pub fn descriptor_holding(bytes: &[u8]) -> io::Result<c_int> {
 }
 
 /// The first `N` bytes behind a descriptor, whose position stays as it is.
-#[cfg(target_os = "linux")]
 pub fn read_descriptor<const N: usize>(descriptor: c_int) -> Option<[u8; N]> {
     let mut bytes = [0; N];
     // SAFETY: The buffer has that size, and the kernel checks the descriptor.
@@ -32,23 +28,7 @@ pub fn read_descriptor<const N: usize>(descriptor: c_int) -> Option<[u8; N]> {
 }
 
 /// The size of the memory behind a descriptor. A DMA buffer tells it only in this way.
-#[cfg(target_os = "linux")]
 pub fn descriptor_size(descriptor: c_int) -> Option<usize> {
     // SAFETY: The kernel checks the descriptor.
     usize::try_from(unsafe { libc::lseek(descriptor, 0, libc::SEEK_END) }).ok()
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn descriptor_size(_: c_int) -> Option<usize> {
-    None
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn descriptor_holding(_: &[u8]) -> io::Result<c_int> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn read_descriptor<const N: usize>(_: c_int) -> Option<[u8; N]> {
-    None
 }

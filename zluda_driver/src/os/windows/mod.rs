@@ -1,7 +1,13 @@
 //! Windows: what the system knows of the process.
 
+mod descriptor;
+mod stdout;
+
 use std::ffi::CStr;
 use std::path::PathBuf;
+
+pub use descriptor::*;
+pub use stdout::Stdout;
 
 #[link(name = "ntdll", kind = "raw-dylib")]
 unsafe extern "system" {
