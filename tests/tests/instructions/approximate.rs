@@ -4,7 +4,8 @@
 
 use std::f64::consts::PI;
 
-use crate::float::{Modifiers, elementwise};
+use zluda_reference::forms::float::{Modifiers, elementwise};
+
 use crate::harness::Format::{Bf16, F16, F32, F64};
 use crate::harness::*;
 

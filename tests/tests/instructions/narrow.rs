@@ -1,6 +1,7 @@
 //! `cvt` to and from the formats of machine learning.
 
-use crate::float::Modifiers;
+use zluda_reference::forms::float::Modifiers;
+
 use crate::harness::Format::{Bf16, F16, F32};
 use crate::harness::Operand::{Bits, Pair};
 use crate::harness::*;

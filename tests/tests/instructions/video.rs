@@ -1,7 +1,8 @@
 //! Video instructions. Their modifiers and selectors multiply into millions of forms, so each
 //! opcode is tried with a seeded sample.
 
-use crate::compare::{RELATIONS, holds};
+use zluda_reference::forms::compare::{RELATIONS, holds};
+
 use crate::harness::Operand::{Amount, Bits, Packed};
 use crate::harness::*;
 

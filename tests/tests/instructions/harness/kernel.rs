@@ -3,7 +3,7 @@
 
 use zluda_tests::{Context, Result, Shape};
 
-use super::{Form, Operand, Random, operand};
+use super::{Form, Operand, Random, rows};
 
 const BLOCK: usize = 64;
 
@@ -30,7 +30,7 @@ impl Inputs {
 
     fn rows(self, form: &Form) -> Vec<Vec<u64>> {
         match self {
-            Self::Sample(n) => operand::rows(&form.inputs, n, &mut Random::named(&form.text)),
+            Self::Sample(n) => rows(&form.inputs, n, &mut Random::named(&form.text)),
             Self::All16Bit => (0..1 << 16).map(|value| vec![value]).collect(),
         }
     }

@@ -1,20 +1,9 @@
 //! Runs forms of per-thread instructions through the driver, and compares them with their
 //! references on edge values and seeded random ones.
 
-mod expected;
-mod float;
-mod form;
-mod integer;
 mod kernel;
-mod operand;
-mod random;
 
-pub use expected::Expected;
-pub use float::{Format, ROUNDINGS, Round};
-pub use form::{Form, Target};
-pub use integer::*;
-pub use operand::Operand;
-pub use random::Random;
+pub use zluda_reference::*;
 
 use std::collections::BTreeMap;
 
@@ -116,17 +105,4 @@ fn report(failures: Vec<String>) {
         failures.len(),
         shown.join("\n")
     );
-}
-
-/// Every spelling that takes one choice from each list, such as `.rn.ftz`.
-pub fn spellings(choices: &[&[&str]]) -> Vec<String> {
-    choices.iter().fold(vec![String::new()], |starts, list| {
-        let extend = |start| list.iter().map(move |choice| format!("{start}{choice}"));
-        starts.iter().flat_map(extend).collect()
-    })
-}
-
-/// Whether `name`, such as `add.rn.f32`, has the opcode or modifier `part`.
-pub fn has(name: &str, part: &str) -> bool {
-    name.split('.').any(|found| found == part)
 }

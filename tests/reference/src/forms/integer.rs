@@ -1,6 +1,6 @@
 //! Integer arithmetic.
 
-use crate::harness::*;
+use crate::*;
 
 /// A form whose operands all have the type `int`, and whose result wraps.
 fn wrapping<const N: usize>(
@@ -20,7 +20,7 @@ pub fn high_product(int: Int, a: i128, b: i128) -> i128 {
     }
 }
 
-fn one_operand() -> Vec<Form> {
+pub fn signs() -> Vec<Form> {
     let forms = |int| {
         [
             wrapping("abs", int, |[a]| a.abs()),
@@ -30,19 +30,7 @@ fn one_operand() -> Vec<Form> {
     [S16, S32, S64].into_iter().flat_map(forms).collect()
 }
 
-#[test]
-fn signs() {
-    check(one_operand());
-}
-
-#[test]
-#[ignore = "tries every 16-bit input"]
-fn sweep_signs() {
-    sweep(one_operand());
-}
-
-#[test]
-fn sums_and_extremes() {
+pub fn sums_and_extremes() -> Vec<Form> {
     let mut forms = vec![
         wrapping("add.sat", S32, |[a, b]| S32.clamp(a + b)),
         wrapping("sub.sat", S32, |[a, b]| S32.clamp(a - b)),
@@ -56,11 +44,10 @@ fn sums_and_extremes() {
             wrapping("sad", int, |[a, b, c]| c + (a - b).abs()),
         ]);
     }
-    check(forms);
+    forms
 }
 
-#[test]
-fn pairs_and_relu() {
+pub fn pairs_and_relu() -> Vec<Form> {
     let pair = |name: &str, int: Int, exact: fn(i128, i128) -> i128| {
         let pair = Operand::Packed(16);
         Form::new(format!("{name}.{int}x2"), pair, [pair; 2], move |[a, b]| {
@@ -80,11 +67,10 @@ fn pairs_and_relu() {
         forms.push(pair("min", int, i128::min));
         forms.push(pair("max", int, i128::max));
     }
-    check(forms.into_iter().map(|f| f.since(Target::Sm90)).collect());
+    forms.into_iter().map(|f| f.since(Target::Sm90)).collect()
 }
 
-#[test]
-fn products() {
+pub fn products() -> Vec<Form> {
     let saturated = |[a, b, c]: [i128; 3]| S32.clamp(high_product(S32, a, b) + c);
     let mut forms = vec![wrapping("mad.hi.sat", S32, saturated)];
     for int in INTS {
@@ -108,11 +94,10 @@ fn products() {
             mad,
         ));
     }
-    check(forms);
+    forms
 }
 
-#[test]
-fn products_of_24_bits() {
+pub fn products_of_24_bits() -> Vec<Form> {
     let product = |int: Int, a: i128, b: i128| {
         let short = int.with_bits(24);
         short.value(a as u64) * short.value(b as u64)
@@ -129,12 +114,11 @@ fn products_of_24_bits() {
             }),
         ]);
     }
-    check(forms);
+    forms
 }
 
 /// The manual lets the machine choose how a negative quotient rounds. nvcc needs C's choice.
-#[test]
-fn quotients() {
+pub fn quotients() -> Vec<Form> {
     let form = |name: &str, int: Int, exact: fn(i128, i128) -> i128| {
         let reference = move |[a, b]: [u64; 2]| match int.value(b) {
             0 => Expected::Unspecified,
@@ -149,11 +133,10 @@ fn quotients() {
             form("rem", int, |a, b| a % b),
         ]
     };
-    check(INTS.into_iter().flat_map(forms).collect());
+    INTS.into_iter().flat_map(forms).collect()
 }
 
-#[test]
-fn dot_products() {
+pub fn dot_products() -> Vec<Form> {
     let mut forms = Vec::new();
     for (name, bits, first) in [("dp4a", 8, 0), ("dp2a.lo", 16, 0), ("dp2a.hi", 16, 2)] {
         for (x, y) in [(U32, U32), (U32, S32), (S32, U32), (S32, S32)] {
@@ -170,5 +153,5 @@ fn dot_products() {
             ));
         }
     }
-    check(forms);
+    forms
 }

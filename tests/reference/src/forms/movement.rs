@@ -1,7 +1,7 @@
 //! `mov`, as it packs and unpacks registers.
 
-use crate::harness::Operand::Bits;
-use crate::harness::*;
+use crate::Operand::Bits;
+use crate::*;
 
 /// Both directions between a register of `bits` bits and its `N` parts.
 fn both_ways<const N: usize>(bits: u32) -> [Form; 2] {
@@ -25,18 +25,16 @@ fn both_ways<const N: usize>(bits: u32) -> [Form; 2] {
     ]
 }
 
-#[test]
-fn packing() {
+pub fn packing() -> Vec<Form> {
     let mut forms = vec![
         Form::sequence("mov.b64 {_, $0}, $1;", [U32], [U64], |[a]| [a >> 32]).without_literals(),
     ];
     forms.extend([16, 32, 64].into_iter().flat_map(both_ways::<2>));
     forms.extend([32, 64].into_iter().flat_map(both_ways::<4>));
-    check(forms);
+    forms
 }
 
-#[test]
-fn packing_128_bits() {
+pub fn packing_128_bits() -> Vec<Form> {
     let join = ".reg .b128 all; mov.b128 all, {$2, $3, $4, $5}; mov.b128 {$0, $1}, all;";
     let split = ".reg .b128 all; mov.b128 all, {$4, $5}; mov.b128 {$0, $1, $2, $3}, all;";
     let forms = [
@@ -47,9 +45,7 @@ fn packing_128_bits() {
             [a & mask(32), a >> 32, b & mask(32), b >> 32]
         }),
     ];
-    check(
-        forms
-            .map(|form| form.without_literals().since(Target::Sm90))
-            .into(),
-    );
+    forms
+        .map(|form| form.without_literals().since(Target::Sm90))
+        .into()
 }

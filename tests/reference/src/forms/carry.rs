@@ -1,7 +1,7 @@
 //! Extended-precision arithmetic, which passes a carry or a borrow between instructions.
 
-use crate::harness::*;
-use crate::integer::high_product;
+use super::integer::high_product;
+use crate::*;
 
 /// `name` between an instruction that sets the flag to `$2 != 0`, and one that reads it into `$1`.
 /// `exact` gives the result without the flag, from inputs whose bits are taken as unsigned.
@@ -41,8 +41,7 @@ fn link<const N: usize>(
     })
 }
 
-#[test]
-fn links_of_a_chain() {
+pub fn links_of_a_chain() -> Vec<Form> {
     let mut forms = Vec::new();
     for int in [U32, S32, U64, S64] {
         for suffix in [".cc", "c", "c.cc"] {
@@ -73,11 +72,10 @@ fn links_of_a_chain() {
             }));
         }
     }
-    check(forms);
+    forms
 }
 
-#[test]
-fn wide_numbers() {
+pub fn wide_numbers() -> Vec<Form> {
     let wide = |low: u64, high: u64| u128::from(high) << 64 | u128::from(low);
     let words = |value: u128| [value as u64, (value >> 64) as u64];
     let sum = "add.cc.u64 $0, $2, $3; addc.u64 $1, $4, $5;";
@@ -89,7 +87,7 @@ fn wide_numbers() {
         mad.lo.cc.u32 d1, a0, b1, d1;  madc.hi.cc.u32 d2, a0, b1, d2;  addc.u32 d3, 0, 0;
         mad.lo.cc.u32 d2, a1, b1, d2;  madc.hi.u32 d3, a1, b1, d3;
         mov.b64 $0, {d0, d1};          mov.b64 $1, {d2, d3};";
-    check(vec![
+    vec![
         Form::sequence(sum, [U64; 2], [U64; 4], move |[a, b, c, d]| {
             words(wide(a, c).wrapping_add(wide(b, d)))
         }),
@@ -100,5 +98,5 @@ fn wide_numbers() {
             words(u128::from(a) * u128::from(b))
         })
         .without_literals(),
-    ]);
+    ]
 }

@@ -1,7 +1,7 @@
 //! Floating-point arithmetic whose results the manual defines to the bit.
 
-use crate::harness::Format::{Bf16, F16, F32, F64};
-use crate::harness::*;
+use crate::Format::{Bf16, F16, F32, F64};
+use crate::*;
 
 const FTZ: &[&str] = &["", ".ftz"];
 const SAT: &[&str] = &["", ".sat"];
@@ -113,86 +113,72 @@ fn arithmetic(opcodes: &[&str], modifiers: &[&[&str]], ty: (Format, u32)) -> Vec
         .collect()
 }
 
-fn check_since<const N: usize>(target: Target, forms: [Vec<Form>; N]) {
-    check(
-        forms
-            .into_iter()
-            .flatten()
-            .map(|form| form.since(target))
-            .collect(),
-    );
+fn since<const N: usize>(target: Target, forms: [Vec<Form>; N]) -> Vec<Form> {
+    let forms = forms.into_iter().flatten();
+    forms.map(|form| form.since(target)).collect()
 }
 
 const BASIC: &[&str] = &["add", "sub", "mul"];
 
-#[test]
-fn single_precision() {
-    check_since(
+pub fn single_precision() -> Vec<Form> {
+    since(
         Target::Sm80,
         [
             arithmetic(BASIC, &[MAYBE_ROUNDED, FTZ, SAT], (F32, 1)),
             arithmetic(&["fma", "mad"], &[ROUNDED, FTZ, SAT], (F32, 1)),
         ],
-    );
+    )
 }
 
-#[test]
-fn double_precision() {
-    check_since(
+pub fn double_precision() -> Vec<Form> {
+    since(
         Target::Sm80,
         [
             arithmetic(BASIC, &[MAYBE_ROUNDED], (F64, 1)),
             arithmetic(&["fma", "mad"], &[ROUNDED], (F64, 1)),
         ],
-    );
+    )
 }
 
-#[test]
-fn quotients_and_roots() {
-    check_since(
+pub fn quotients_and_roots() -> Vec<Form> {
+    since(
         Target::Sm80,
         [
             arithmetic(&["div", "rcp", "sqrt"], &[ROUNDED, FTZ], (F32, 1)),
             arithmetic(&["div", "rcp", "sqrt"], &[ROUNDED], (F64, 1)),
         ],
-    );
+    )
 }
 
-#[test]
-fn half_precision() {
-    for count in [1, 2] {
-        check_since(
-            Target::Sm80,
-            [
-                arithmetic(BASIC, &[&["", ".rn"], FTZ, SAT], (F16, count)),
-                arithmetic(&["fma.rn"], &[FTZ, &["", ".sat", ".relu"]], (F16, count)),
-                arithmetic(&["fma.rn"], &[&["", ".relu"]], (Bf16, count)),
-            ],
-        );
-    }
+pub fn half_precision() -> Vec<Form> {
+    let forms = |count| {
+        [
+            arithmetic(BASIC, &[&["", ".rn"], FTZ, SAT], (F16, count)),
+            arithmetic(&["fma.rn"], &[FTZ, &["", ".sat", ".relu"]], (F16, count)),
+            arithmetic(&["fma.rn"], &[&["", ".relu"]], (Bf16, count)),
+        ]
+    };
+    [1, 2].into_iter().flat_map(forms).flatten().collect()
 }
 
-#[test]
-fn brain_float_sums_and_products() {
-    check_since(
+pub fn brain_float_sums_and_products() -> Vec<Form> {
+    since(
         Target::Sm90,
         [1, 2].map(|count| arithmetic(BASIC, &[&["", ".rn"]], (Bf16, count))),
-    );
+    )
 }
 
-#[test]
-fn pairs_of_singles() {
-    check_since(
+pub fn pairs_of_singles() -> Vec<Form> {
+    since(
         Target::Sm100,
         [
             arithmetic(BASIC, &[MAYBE_ROUNDED, FTZ], (F32, 2)),
             arithmetic(&["fma"], &[ROUNDED, FTZ], (F32, 2)),
         ],
-    );
+    )
 }
 
-#[test]
-fn mixed_precision() {
+pub fn mixed_precision() -> Vec<Form> {
     let mut forms = Vec::new();
     for half in [F16, Bf16] {
         let wide = move |a| F32.nearest(half.value(a));
@@ -218,12 +204,10 @@ fn mixed_precision() {
             ));
         }
     }
-    check_briefly(
-        forms
-            .into_iter()
-            .map(|form| form.since(Target::Sm100))
-            .collect(),
-    );
+    forms
+        .into_iter()
+        .map(|form| form.since(Target::Sm100))
+        .collect()
 }
 
 /// The types of `abs`, `neg`, `min` and `max`, each with its spellings of `.ftz`.
@@ -236,25 +220,18 @@ const SIGNED_TYPES: [((Format, u32), &[&str]); 6] = [
     ((Bf16, 2), &[""]),
 ];
 
-fn sign_changes() -> Vec<Form> {
+pub fn sign_changes() -> Vec<Form> {
     let forms = |(ty, ftz)| arithmetic(&["abs", "neg"], &[ftz], ty);
     SIGNED_TYPES.into_iter().flat_map(forms).collect()
 }
 
-#[test]
-fn signs() {
+pub fn signs() -> Vec<Form> {
     let copy = |f: Format| {
         Form::new(format!("copysign.{f}"), f, [f; 2], move |[a, b]| {
             a & f.sign() | f.abs(b)
         })
     };
-    check_since(Target::Sm80, [sign_changes(), vec![copy(F32), copy(F64)]]);
-}
-
-#[test]
-#[ignore = "tries every 16-bit input"]
-fn sweep_signs() {
-    sweep(sign_changes());
+    since(Target::Sm80, [sign_changes(), vec![copy(F32), copy(F64)]])
 }
 
 /// `min` or `max` of `N` inputs.
@@ -284,7 +261,7 @@ fn extreme<const N: usize>(name: &str, ty: (Format, u32)) -> Form {
     form.with_identities()
 }
 
-fn check_extremes(target: Target, suffix: &str) {
+fn extremes_of_two(target: Target, suffix: &str) -> Vec<Form> {
     let forms = SIGNED_TYPES.map(|(ty, ftz)| {
         let names = match (ty.0, suffix) {
             (F64, "") => spellings(&[&["min", "max"]]),
@@ -293,34 +270,30 @@ fn check_extremes(target: Target, suffix: &str) {
         };
         names.iter().map(|name| extreme::<2>(name, ty)).collect()
     });
-    check_since(target, forms);
+    since(target, forms)
 }
 
-#[test]
-fn extremes() {
-    check_extremes(Target::Sm80, "");
+pub fn extremes() -> Vec<Form> {
+    extremes_of_two(Target::Sm80, "")
 }
 
-#[test]
-fn extremes_of_magnitudes() {
-    check_extremes(Target::Sm86, ".xorsign.abs");
+pub fn extremes_of_magnitudes() -> Vec<Form> {
+    extremes_of_two(Target::Sm86, ".xorsign.abs")
 }
 
-#[test]
-fn extremes_of_three() {
+pub fn extremes_of_three() -> Vec<Form> {
     let names = spellings(&[&["min", "max"], FTZ, &["", ".NaN"], &["", ".abs"]]);
-    check_since(
+    since(
         Target::Sm100,
         [names
             .iter()
             .map(|name| extreme::<3>(name, (F32, 1)))
             .collect()],
-    );
+    )
 }
 
 /// Only where neither has a rounding modifier may a product and a sum be fused.
-#[test]
-fn rounded_products_stay_apart() {
+pub fn rounded_products_stay_apart() -> Vec<Form> {
     let form = |f: Format| {
         let text = format!("mul.rn.{f} $0, $1, $2; add.rn.{f} $0, $0, $3;");
         let nearest = Round::NearestTiesToEven;
@@ -328,12 +301,11 @@ fn rounded_products_stay_apart() {
             [Expected::float(f, f.add(f.mul(a, b, nearest), c, nearest))]
         })
     };
-    check([F16, F32, F64].map(form).into());
+    [F16, F32, F64].map(form).into()
 }
 
 /// LLVM joins these into three-input instructions, in which a signalling NaN would win.
-#[test]
-fn nested_extremes() {
+pub fn nested_extremes() -> Vec<Form> {
     let mut forms = Vec::new();
     for f in [F16, Bf16, F32, F64] {
         for (inner, outer) in [
@@ -359,13 +331,12 @@ fn nested_extremes() {
             forms.push(form.with_identities());
         }
     }
-    check(forms);
+    forms
 }
 
 /// The manual lists none of these, but ptxas takes them and their meaning is plain.
-#[test]
-fn unlisted_forms() {
-    check_since(
+pub fn unlisted_forms() -> Vec<Form> {
+    since(
         Target::Sm90,
         [
             arithmetic(
@@ -375,5 +346,5 @@ fn unlisted_forms() {
             ),
             arithmetic(&["rcp"], &[ROUNDED, &[".ftz"]], (F64, 1)),
         ],
-    );
+    )
 }

@@ -1,7 +1,7 @@
 //! Logic, shifts, bit fields and byte permutations.
 
-use crate::harness::Operand::{Amount, Below, Bits, Packed, Pred};
-use crate::harness::*;
+use crate::Operand::{Amount, Below, Bits, Packed, Pred};
+use crate::*;
 
 const NOT_FOUND: u64 = 0xffff_ffff;
 
@@ -14,7 +14,7 @@ fn from_bits(bits: u32, at: impl Fn(u64) -> bool) -> u64 {
     (0..bits.into()).map(|i| u64::from(at(i)) << i).sum()
 }
 
-fn negations() -> Vec<Form> {
+pub fn negations() -> Vec<Form> {
     let mut forms = vec![Form::new("not.pred", Pred, [Pred], |[a]| a == 0)];
     for n in [16, 32, 64] {
         forms.push(Form::new(
@@ -33,8 +33,7 @@ fn negations() -> Vec<Form> {
     forms
 }
 
-#[test]
-fn logic() {
+pub fn logic() -> Vec<Form> {
     let mut forms = negations();
     for (name, ty) in [
         ("pred", Pred),
@@ -50,17 +49,10 @@ fn logic() {
             a ^ b
         }));
     }
-    check(forms);
+    forms
 }
 
-#[test]
-#[ignore = "tries every 16-bit input"]
-fn sweep_negations() {
-    sweep(negations());
-}
-
-#[test]
-fn lookup_tables() {
+pub fn lookup_tables() -> Vec<Form> {
     let look_up = |table: u64, a: u64, b: u64, c: u64| {
         from_bits(32, |i| {
             bit(table, (a >> i & 1) << 2 | (b >> i & 1) << 1 | c >> i & 1)
@@ -87,11 +79,10 @@ fn lookup_tables() {
             },
         ));
     }
-    check_briefly(forms);
+    forms
 }
 
-#[test]
-fn shifts() {
+pub fn shifts() -> Vec<Form> {
     let mut forms = Vec::new();
     for n in [16, 32, 64] {
         let shift = |name: String, int: Int, by: fn(i128, u64) -> i128| {
@@ -121,11 +112,10 @@ fn shifts() {
             },
         ));
     }
-    check(forms);
+    forms
 }
 
-#[test]
-fn counts_and_searches() {
+pub fn counts_and_searches() -> Vec<Form> {
     let inputs = [Bits(32), Below(32), Amount];
     let backwards = ".reg .s32 offset; neg.s32 offset, $3; fns.b32 $0, $1, $2, offset;";
     let mut forms = vec![
@@ -166,7 +156,7 @@ fn counts_and_searches() {
             ));
         }
     }
-    check(forms);
+    forms
 }
 
 fn nth_set_bit(bits: u64, base: u64, offset: i128) -> u64 {
@@ -180,8 +170,7 @@ fn nth_set_bit(bits: u64, base: u64, offset: i128) -> u64 {
 }
 
 /// ptxas takes a literal position or length only up to 255.
-#[test]
-fn fields() {
+pub fn fields() -> Vec<Form> {
     let mut forms = Vec::new();
     for int in [U32, S32, U64, S64] {
         let top = u64::from(int.bits) - 1;
@@ -215,11 +204,10 @@ fn fields() {
             },
         ));
     }
-    check(forms.into_iter().map(Form::without_literals).collect());
+    forms.into_iter().map(Form::without_literals).collect()
 }
 
-#[test]
-fn masks_and_extensions() {
+pub fn masks_and_extensions() -> Vec<Form> {
     let mut forms = Vec::new();
     for mode in ["clamp", "wrap"] {
         let limit = move |n: u64| if mode == "clamp" { n.min(32) } else { n & 31 };
@@ -242,7 +230,7 @@ fn masks_and_extensions() {
             ));
         }
     }
-    check(forms);
+    forms
 }
 
 fn permute(a: u64, b: u64, selectors: u64) -> u64 {
@@ -258,8 +246,7 @@ fn permute(a: u64, b: u64, selectors: u64) -> u64 {
     (0..4).map(|i| byte(i) << (8 * i)).sum()
 }
 
-#[test]
-fn permutations() {
+pub fn permutations() -> Vec<Form> {
     let inputs = [Packed(8); 3];
     let mut forms = vec![Form::new("prmt.b32", U32, inputs, |[a, b, c]| {
         permute(a, b, c)
@@ -281,10 +268,10 @@ fn permutations() {
         ));
     }
     let mut random = Random::named("selectors");
-    for selectors in (0..24).map(|i| random.next() & [0x7777, 0xffff][i % 2]) {
+    for selectors in (0..24).map(|i| random.word() & [0x7777, 0xffff][i % 2]) {
         let text = format!("prmt.b32 $0, $1, $2, {selectors:#x};");
         let reference = move |[a, b]: [u64; 2]| [permute(a, b, selectors)];
         forms.push(Form::sequence(text, [U32], [Packed(8); 2], reference));
     }
-    check(forms);
+    forms
 }

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use crate::harness::Format::{Bf16, F16, F32, F64};
-use crate::harness::Operand::{Bits, Float, Pair, Pred};
-use crate::harness::*;
+use crate::Format::{Bf16, F16, F32, F64};
+use crate::Operand::{Bits, Float, Pair, Pred};
+use crate::*;
 
 pub const RELATIONS: [&str; 6] = ["eq", "ne", "lt", "le", "gt", "ge"];
 
@@ -211,17 +211,15 @@ fn comparisons(sources: &[Source], result_types: &[&str]) -> Vec<Form> {
         .collect()
 }
 
-#[test]
-fn integers() {
-    check_briefly(comparisons(&Source::integers(), &[".u32", ".s32", ".f32"]));
+pub fn integers() -> Vec<Form> {
+    comparisons(&Source::integers(), &[".u32", ".s32", ".f32"])
 }
 
-#[test]
-fn singles_and_doubles() {
-    check_briefly(comparisons(
+pub fn singles_and_doubles() -> Vec<Form> {
+    comparisons(
         &Source::reals(&[F32, F64], false),
         &[".u32", ".s32", ".f32"],
-    ));
+    )
 }
 
 /// Where the result is a half, only `.eq` to `.ge` compare integers.
@@ -231,8 +229,7 @@ fn into_half(sources: Vec<Source>, result_type: &str) -> impl Iterator<Item = Fo
         .map(|c| c.set(result_type))
 }
 
-#[test]
-fn halves() {
+pub fn halves() -> Vec<Form> {
     let mut forms = comparisons(
         &Source::reals(&[F16], false),
         &[".f16", ".u16", ".s16", ".u32", ".s32", ".f16"],
@@ -245,11 +242,10 @@ fn halves() {
         [Source::integers(), Source::reals(&[F32, F64], false)].concat(),
         ".f16",
     ));
-    check_briefly(forms);
+    forms
 }
 
-#[test]
-fn brain_floats() {
+pub fn brain_floats() -> Vec<Form> {
     let mut forms = comparisons(
         &Source::reals(&[Bf16], false),
         &[".u16", ".s16", ".u32", ".s32"],
@@ -261,16 +257,13 @@ fn brain_floats() {
     let mut sources = [Source::integers(), Source::reals(&[F16, F32, F64], false)].concat();
     sources.retain(|source| !source.flushes());
     forms.extend(into_half(sources, ".bf16"));
-    check_briefly(
-        forms
-            .into_iter()
-            .map(|form| form.since(Target::Sm90))
-            .collect(),
-    );
+    forms
+        .into_iter()
+        .map(|form| form.since(Target::Sm90))
+        .collect()
 }
 
-#[test]
-fn selections() {
+pub fn selections() -> Vec<Form> {
     let mut sources = [Source::integers(), Source::reals(&[F32, F64], false)].concat();
     sources.retain(|source| !source.flushes());
     let mut forms = Vec::new();
@@ -294,11 +287,10 @@ fn selections() {
             }),
         ]);
     }
-    check_briefly(forms);
+    forms
 }
 
-#[test]
-fn classes() {
+pub fn classes() -> Vec<Form> {
     let mut forms = Vec::new();
     for f in [F32, F64] {
         for class in [
@@ -327,5 +319,5 @@ fn classes() {
             ));
         }
     }
-    check(forms);
+    forms
 }

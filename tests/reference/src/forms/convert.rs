@@ -1,8 +1,8 @@
 //! `cvt` between the integer types and the four floating-point formats.
 
-use crate::float::Modifiers;
-use crate::harness::Format::{Bf16, F16, F32, F64};
-use crate::harness::*;
+use super::float::Modifiers;
+use crate::Format::{Bf16, F16, F32, F64};
+use crate::*;
 
 const ALL_INTS: [Int; 8] = [U8, U16, U32, U64, S8, S16, S32, S64];
 const FORMATS: [Format; 4] = [F16, Bf16, F32, F64];
@@ -153,53 +153,37 @@ fn of_target(target: Target, mut forms: Vec<Form>) -> Vec<Form> {
     forms
 }
 
-#[test]
-fn integers() {
-    check_briefly(integer_to_integer(|int| int.bits));
+pub fn integers() -> Vec<Form> {
+    integer_to_integer(|int| int.bits)
 }
 
-#[test]
-fn integers_in_wider_registers() {
-    check_briefly(integer_to_integer(|int| (4 * int.bits).min(64)));
+pub fn integers_in_wider_registers() -> Vec<Form> {
+    integer_to_integer(|int| (4 * int.bits).min(64))
 }
 
-#[test]
-fn integers_to_floats() {
-    check_briefly(
-        [F16, F32, F64]
-            .into_iter()
-            .flat_map(integer_to_float)
-            .collect(),
-    );
+pub fn integers_to_floats() -> Vec<Form> {
+    [F16, F32, F64]
+        .into_iter()
+        .flat_map(integer_to_float)
+        .collect()
 }
 
-#[test]
-fn floats_to_integers() {
-    check_briefly(
-        [F16, F32, F64]
-            .into_iter()
-            .flat_map(float_to_integer)
-            .collect(),
-    );
+pub fn floats_to_integers() -> Vec<Form> {
+    [F16, F32, F64]
+        .into_iter()
+        .flat_map(float_to_integer)
+        .collect()
 }
 
-#[test]
-fn floats() {
-    check(of_target(Target::Sm80, between_floats()));
+pub fn floats() -> Vec<Form> {
+    of_target(Target::Sm80, between_floats())
 }
 
-#[test]
-fn brain_floats() {
-    check(of_target(Target::Sm90, between_floats()));
-    check_briefly(integer_to_float(Bf16));
-    check_briefly(float_to_integer(Bf16));
+pub fn brain_floats() -> Vec<Form> {
+    of_target(Target::Sm90, between_floats())
 }
 
-#[test]
-#[ignore = "tries every 16-bit input"]
-fn sweep_conversions() {
-    sweep(integer_to_integer(|int| int.bits));
-    sweep(FORMATS.into_iter().flat_map(integer_to_float).collect());
-    sweep(FORMATS.into_iter().flat_map(float_to_integer).collect());
-    sweep(between_floats());
+pub fn brain_floats_and_integers() -> Vec<Form> {
+    let both = [integer_to_float(Bf16), float_to_integer(Bf16)];
+    both.into_iter().flatten().collect()
 }

@@ -94,10 +94,10 @@ impl Operand {
             Self::Bits(bits) => random_integer(bits, random),
             Self::Amount => random.below(72),
             Self::Below(limit) => random.below(limit.into()),
-            Self::Packed(_) => random.next() & mask(32),
+            Self::Packed(_) => random.word() & mask(32),
             Self::Float(format) => random_float(format, random),
             Self::Between(format, low, high) => {
-                format.nearest(low + (high - low) * (random.next() as f64 / u64::MAX as f64))
+                format.nearest(low + (high - low) * (random.word() as f64 / u64::MAX as f64))
             }
             Self::Pair(format) => {
                 random_float(format, random) << format.bits() | random_float(format, random)
@@ -179,7 +179,7 @@ fn random_integer(bits: u32, random: &mut Random) -> u64 {
 }
 
 fn random_bits(length: u32, random: &mut Random) -> u64 {
-    let (bits, tail) = (random.next(), mask(random.below(length.into()) as u32));
+    let (bits, tail) = (random.word(), mask(random.below(length.into()) as u32));
     random.pick(&[
         bits,
         bits,
