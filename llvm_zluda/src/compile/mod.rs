@@ -2,6 +2,7 @@
 
 mod attributes;
 mod diagnostics;
+mod irreducible;
 mod pipeline;
 mod rewrites;
 mod worker;
@@ -92,6 +93,7 @@ pub fn compile<E: Send + 'static>(
         context.check(pipeline.verify(&module))?;
         context.check(pipeline.optimise(&module))?;
         rewrites::apply(&module);
+        context.check(pipeline.give_loops_one_entry(&module))?;
         Ok(context.check(pipeline.emit(&module, output))?)
     })?
 }

@@ -15,7 +15,7 @@ use inkwell::{
 };
 use zluda_target::{TRIPLE, Target};
 
-use super::{Error, OptLevel, Output};
+use super::{Error, OptLevel, Output, irreducible};
 use crate::disassembler::register_machine_code_layer;
 
 /// Version 5. LLVM defaults to 6, which HIP refuses before 6.2.
@@ -77,6 +77,16 @@ impl Pipeline {
         options.set_loop_slp_vectorization(true);
         module
             .run_passes(passes, &self.machine, options)
+            .map_err(fatal)
+    }
+
+    pub(super) fn give_loops_one_entry(&self, module: &Module) -> Result<(), Error> {
+        if !irreducible::has_irreducible_loop(module) {
+            return Ok(());
+        }
+        let options = PassBuilderOptions::create();
+        module
+            .run_passes(irreducible::REMEDY, &self.machine, options)
             .map_err(fatal)
     }
 
