@@ -61,14 +61,27 @@ impl Argument for Vec<u8> {
 impl Context {
     /// Loads PTX text or a fat binary. An error carries the JIT's log.
     pub fn load(&self, image: impl AsRef<[u8]>) -> Result<Module<'_>> {
+        self.load_at_level(image, 4)
+    }
+
+    /// As [`Self::load`], with a `CU_JIT_OPTIMIZATION_LEVEL`. Its default is the highest, 4.
+    pub fn load_at_level(&self, image: impl AsRef<[u8]>, level: usize) -> Result<Module<'_>> {
         let image = [image.as_ref(), &[0]].concat();
         let mut log = vec![0_u8; 16 * 1024];
-        let mut keys = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
-        let mut values = [log.as_mut_ptr().cast(), without_provenance_mut(log.len())];
+        let mut keys = [
+            CU_JIT_ERROR_LOG_BUFFER,
+            CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+            CU_JIT_OPTIMIZATION_LEVEL,
+        ];
+        let mut values = [
+            log.as_mut_ptr().cast(),
+            without_provenance_mut(log.len()),
+            without_provenance_mut(level),
+        ];
         let (keys, values) = (keys.as_mut_ptr(), values.as_mut_ptr());
         // SAFETY: The image ends with a NUL, and the options describe `log`.
         output(|module| unsafe {
-            cuModuleLoadDataEx(module, image.as_ptr().cast(), 2, keys, values)
+            cuModuleLoadDataEx(module, image.as_ptr().cast(), 3, keys, values)
         })
         .map(|module| Module(module, PhantomData))
         .map_err(|error| {

@@ -21,8 +21,6 @@ use crate::{
     variable::{self, VariableIndices},
 };
 
-const LEVEL: OptLevel = OptLevel::Full;
-
 /// A kernel's index, and what it is compiled for.
 type Product = (usize, &'static Target, Variant);
 type Compilation = OnceLock<Result<Arc<CompiledKernel>, Error>>;
@@ -41,6 +39,7 @@ pub struct Module {
     key: Key,
     cache: Option<Cache>,
     program: Program,
+    level: OptLevel,
     has_probes: bool,
     ptx_target: u32,
     kernels: Vec<Kernel>,
@@ -73,6 +72,7 @@ impl Module {
             key,
             cache: options.cache.cloned(),
             program,
+            level: OptLevel::Full,
             has_probes: false,
             ptx_target: declared.target,
             kernels: declared
@@ -89,6 +89,15 @@ impl Module {
     pub fn with_probes(self) -> Self {
         Self {
             has_probes: true,
+            compilations: Mutex::default(),
+            ..self
+        }
+    }
+
+    /// Leaves out LLVM's optimisations and ours.
+    pub fn unoptimised(self) -> Self {
+        Self {
+            level: OptLevel::None,
             compilations: Mutex::default(),
             ..self
         }
@@ -176,7 +185,7 @@ impl Module {
         let name = &kernel.name;
         let key = self
             .key
-            .compiled_to((name, target, variant, LEVEL, self.has_probes));
+            .compiled_to((name, target, variant, self.level, self.has_probes));
         let found = cache
             .get(key)
             .and_then(|bytes| CompiledKernel::from_bytes(kernel, &bytes));
@@ -211,15 +220,15 @@ impl Module {
         log::debug!("compiling the kernel {}", kernel.name);
         let start = Instant::now();
         let pipeline = match self.has_probes {
-            true => Pipeline::with_probes(LEVEL),
-            false => Pipeline::new(LEVEL),
+            true => Pipeline::with_probes(self.level),
+            false => Pipeline::new(self.level),
         };
         let pipeline = variant.narrow(pipeline.for_target(target));
         let (mut unit, variables) = self.prepare(&[kernel.id], &pipeline)?;
         variant.bound_blocks(&mut unit);
         unit.has_lines = with_lines;
         let needs = Needs::of(&unit, variables);
-        let object = self.generate(unit, Storage::Driver, target, LEVEL, Output::Object)?;
+        let object = self.generate(unit, Storage::Driver, target, self.level, Output::Object)?;
         CompiledKernel::new(&kernel.name, object, needs, Origin::since(start, false))
     }
 

@@ -1,4 +1,5 @@
-//! A kernel that spills when it must serve 1,024 threads gets other code for small blocks.
+//! A kernel that spills when it must serve 1,024 threads gets other code for small blocks, and any
+//! kernel does if a program asks for no optimisation.
 
 use crate::support::*;
 
@@ -32,6 +33,24 @@ fn reversal() -> String {
 
 mod zluda {
     use super::*;
+
+    #[test]
+    fn level_zero_leaves_an_array_in_local_memory() -> Result {
+        let ptx = ".version 8.0 .target sm_80 .address_size 64
+            .entry copy(.param .u64 to, .param .u32 value) {
+                .local .b32 array[16]; .reg .b32 x; .reg .b64 at;
+                ld.param.u32 x, [value]; st.local.u32 [array+4], x; ld.local.u32 x, [array+4];
+                ld.param.u64 at, [to]; st.u32 [at], x;
+            }";
+        let context = Context::new()?;
+        for level in 0..=4 {
+            let kernel = context.load_at_level(ptx, level)?.function("copy")?;
+            let attribute = CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
+            let local = get!(|bytes| cuFuncGetAttribute(bytes, attribute, kernel.0));
+            assert_eq!(local > 0, level == 0, "level {level}");
+        }
+        Ok(())
+    }
 
     #[test]
     fn small_blocks_do_without_the_spills_of_large_ones() {

@@ -23,7 +23,7 @@ pub unsafe fn cuLibraryLoadData(
     let program = unsafe {
         check_options(ffi::slice(keys, count)?)?;
         let options = JitOptions::new(jit_count, jit_keys, jit_values)?;
-        options.reporting(|| load_from_memory(image, options.checking()))?
+        options.reporting(|| load_from_memory(image, options.demands()))?
     };
     library.finish(Library::new(program).handle.raw())
 }
@@ -43,7 +43,7 @@ pub unsafe fn cuLibraryLoadFromFile(
     let program = unsafe {
         check_options(ffi::slice(keys, count)?)?;
         let options = JitOptions::new(jit_count, jit_keys, jit_values)?;
-        options.reporting(|| load_from_file(path, options.checking()))?
+        options.reporting(|| load_from_file(path, options.demands()))?
     };
     library.finish(Library::new(program).handle.raw())
 }

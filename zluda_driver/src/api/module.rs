@@ -1,16 +1,15 @@
 //! Modules, and the functions and variables in them.
 
-use zluda_jit::Checking;
-
 use super::image::{load_from_file, load_from_memory};
 use super::prelude::*;
 use crate::ffi::JitOptions;
 use crate::objects::code::module::{Module, Origin};
+use crate::objects::code::program::Demands;
 use crate::objects::code::variable::Variable;
 
 pub fn cuModuleLoad(context: Arc<Context>, module: Out<CUmodule>, path: &CStr) -> Result {
     let loaded = Module::new(
-        load_from_file(path, Checking::AsUsed)?,
+        load_from_file(path, Demands::default())?,
         &context,
         Origin::Loaded,
     )?;
@@ -23,7 +22,7 @@ pub unsafe fn cuModuleLoadData(
     image: *const c_void,
 ) -> Result {
     // SAFETY: The pointer is to an image.
-    let program = unsafe { load_from_memory(image, Checking::AsUsed) }?;
+    let program = unsafe { load_from_memory(image, Demands::default()) }?;
     module.finish(Module::new(program, &context, Origin::Loaded)?.handle.raw())
 }
 
@@ -42,7 +41,7 @@ pub unsafe fn cuModuleLoadDataEx(
         let options = JitOptions::new(count, keys, values)?;
         options.reporting(|| {
             Module::new(
-                load_from_memory(image, options.checking())?,
+                load_from_memory(image, options.demands())?,
                 &context,
                 Origin::Loaded,
             )

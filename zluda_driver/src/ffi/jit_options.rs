@@ -8,9 +8,10 @@ use zluda_jit::Checking;
 
 use super::slice;
 use crate::error::{Error, Result, require};
+use crate::objects::code::program::Demands;
 use crate::report::jit::{JitReport, Log, Place};
 
-/// A call's JIT options. Those that tune NVIDIA's compiler change no result, and have no effect.
+/// A call's JIT options. Most of those that tune NVIDIA's compiler have no effect.
 pub struct JitOptions<'a> {
     keys: &'a [CUjit_option],
     /// As many as the keys. Some are results, and numbers are stored in place of pointers.
@@ -46,11 +47,15 @@ impl JitOptions<'_> {
         self.keys.contains(&key)
     }
 
-    /// A program that asks for a log of errors can read it only after this call.
-    pub fn checking(&self) -> Checking {
-        match self.has(CU_JIT_ERROR_LOG_BUFFER) {
-            true => Checking::Whole,
-            false => Checking::AsUsed,
+    pub fn demands(&self) -> Demands {
+        let level = CU_JIT_OPTIMIZATION_LEVEL;
+        Demands {
+            // A program that asks for a log of errors can read it only after this call.
+            checking: match self.has(CU_JIT_ERROR_LOG_BUFFER) {
+                true => Checking::Whole,
+                false => Checking::AsUsed,
+            },
+            optimises: !self.has(level) || self.number(level) > 0,
         }
     }
 

@@ -26,6 +26,22 @@ pub struct Program {
     kernel_indices: FxHashMap<CString, usize>,
 }
 
+/// What a caller asks of the compiler.
+#[derive(Clone, Copy)]
+pub struct Demands {
+    pub checking: Checking,
+    pub optimises: bool,
+}
+
+impl Default for Demands {
+    fn default() -> Self {
+        Self {
+            checking: Checking::AsUsed,
+            optimises: true,
+        }
+    }
+}
+
 struct KernelEntry {
     name: CString,
     /// Indexed as the driver's devices.
@@ -40,7 +56,7 @@ struct KernelOnDevice {
 
 impl Program {
     /// `file` is where the image was read from, for messages.
-    pub fn load(image: &Image, file: Option<&str>, checking: Checking) -> Result<Arc<Self>> {
+    pub fn load(image: &Image, file: Option<&str>, demands: Demands) -> Result<Arc<Self>> {
         let Driver {
             settings, devices, ..
         } = Driver::get()?;
@@ -48,11 +64,14 @@ impl Program {
             name: file.unwrap_or(LoadOptions::default().name),
             checking: match settings.eager_loading {
                 true => Checking::Whole,
-                false => checking,
+                false => demands.checking,
             },
             cache: settings.cache.as_ref(),
         };
         let mut jit = zluda_jit::Module::load_with(image, options)?;
+        if !demands.optimises {
+            jit = jit.unoptimised();
+        }
         if Sanitizer::get().is_some() {
             jit = jit.with_probes();
         }

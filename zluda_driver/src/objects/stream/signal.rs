@@ -13,7 +13,7 @@ use super::Stream;
 use crate::error::{Error, Result, require, require_flags};
 use crate::hip::Shape;
 use crate::objects::code::library::Library;
-use crate::objects::code::program::Program;
+use crate::objects::code::program::{Demands, Program};
 use crate::objects::launch::{Arguments, Launch};
 use crate::objects::memory::{MemoryKind, Pointer};
 
@@ -160,6 +160,6 @@ fn kernels() -> Result<Arc<Library>> {
         return Ok(library.clone());
     }
     let image = zluda_jit::Image::from_bytes(include_bytes!("signal.ptx"));
-    let program = Program::load(&image, None, zluda_jit::Checking::Whole)?;
+    let program = Program::load(&image, None, Demands::default())?;
     Ok(kernels.insert(Library::new(program)).clone())
 }
