@@ -37,6 +37,11 @@ pub(super) fn apply(module: &Module, target: &Target, level: OptLevel) {
         string("no-builtins", ""),
     ];
     common.extend(UNUSED_SERVICES.map(|service| string(service, "")));
+    if level == OptLevel::None {
+        // LLVM 22 takes a vector register that holds scalar spills for dead at the start of a loop,
+        // and its fast allocator then drops the contents. With this, each keeps one place.
+        common.push(string("amdgpu-prealloc-sgpr-spill-vgprs", ""));
+    }
 
     for function in module.get_functions() {
         if function.as_global_value().is_declaration() {
