@@ -3,6 +3,7 @@
 mod clients;
 pub mod corpus;
 mod cudarc;
+mod differential;
 mod grammar;
 pub mod hip;
 mod judged;
@@ -54,6 +55,8 @@ enum Suite {
     Cudarc,
     /// Generated instructions, which we must accept and refuse as ptxas does
     Verdicts,
+    /// Random kernels, optimised and not and on two GPUs each, against an evaluator
+    Differential,
     /// The PTX of Thrust, CUB, cuRAND, llama.cpp, Numba, Triton, Warp and nvcc, compiled by us
     Corpus,
     /// The launcher's and the libraries' tests, built for Windows and run under Wine
@@ -109,6 +112,7 @@ impl Suite {
             Self::Sanitizer => sanitizer::run(options, report),
             Self::Cudarc => cudarc::run(options, report),
             Self::Verdicts => judged::run("ptx", "verdicts", "", report),
+            Self::Differential => differential::run(options, report),
             Self::Corpus => corpus::run(options, report),
             Self::Windows => windows::run(options, report),
             Self::Packages => packages::run(options, report),
