@@ -1,5 +1,6 @@
 //! Getting software that is not ours: system packages, and pinned packages under `target/outside`.
 
+mod apt;
 pub mod clients;
 pub mod nvidia;
 pub mod pinned;

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
+use super::apt::{self, Sources};
 use crate::os;
 use crate::process::{Run, announce};
 use crate::workspace::cargo;
@@ -44,7 +45,7 @@ pub fn packages(wanted: &[&str]) -> Result<()> {
     if !exists("apt-get") {
         return Ok(());
     }
-    let missing = Vec::from_iter(wanted.iter().copied().filter(|it| !is_installed(it)));
+    let missing = Vec::from_iter(wanted.iter().copied().filter(|it| !apt::is_installed(it)));
     if missing.is_empty() {
         return Ok(());
     }
@@ -54,22 +55,23 @@ pub fn packages(wanted: &[&str]) -> Result<()> {
     }
 
     announce(format!("Installing with apt-get: {list}"));
-    if let Err(error) = apt_get().arg("update").run() {
-        // One broken source fails the update, though the others may have all we need.
-        eprintln!("warning: {error:#}");
+    let offers_llvm = |sources: &Sources| {
+        let mut llvm = missing.iter().filter(|it| it.contains(LLVM_VERSION));
+        llvm.all(|package| sources.offer(package))
+    };
+    let own = Sources::of_system();
+    if offers_llvm(&own) {
+        return own.install(&missing);
     }
-    if missing
-        .iter()
-        .any(|it| it.contains(LLVM_VERSION) && !is_offered(it))
-    {
-        bail!(
+    // That is where Debian 12 has this LLVM.
+    match Sources::with_debians_security_updates()?.filter(offers_llvm) {
+        Some(sources) => sources.install(&missing),
+        None => bail!(
             "this system's package sources have no LLVM {LLVM_VERSION}. Add LLVM's own, as \
              https://apt.llvm.org describes, and run this again; or set {LLVM_PREFIX} to the \
              folder of an LLVM {LLVM_VERSION} that has clang, lld and the static libraries"
-        );
+        ),
     }
-    let arguments = ["install", "--yes", "--no-install-recommends"];
-    apt_get().args(arguments).args(missing).run()
 }
 
 /// The path of a program that belongs to our LLVM, such as `clang++`.
@@ -106,29 +108,4 @@ fn with_llvm(llvm_packages: &[&str], tools: &[&str]) -> Result<()> {
 
 pub fn exists(program: &str) -> bool {
     Command::new(program).arg("--version").succeeds()
-}
-
-fn is_installed(package: &str) -> bool {
-    let mut query = Command::new("dpkg-query");
-    query.args(["--show", "--showformat=${db:Status-Status}\n", package]);
-    // There is a line for each architecture.
-    query
-        .read()
-        .is_ok_and(|states| states.lines().any(|state| state == "installed"))
-}
-
-fn is_offered(package: &str) -> bool {
-    let description = Command::new("apt-cache").args(["show", package]).read();
-    description.is_ok_and(|text| !text.is_empty())
-}
-
-fn apt_get() -> Command {
-    let mut command = Command::new(if os::is_root() { "env" } else { "sudo" });
-    if !os::is_root() {
-        command.arg("env");
-    }
-    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"]);
-    // A new machine is often busy with its own upgrades.
-    command.args(["--option", "DPkg::Lock::Timeout=300"]);
-    command
 }
