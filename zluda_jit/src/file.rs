@@ -1,31 +1,29 @@
-//! Refuses a file that is too long before it is read.
+//! Refuses a file that is too long, or long and plainly not code, before it is read.
 
 use std::{fs::File, io::Read, path::Path};
 
 use crate::{
     Error,
-    image::{ImageError, limits},
+    image::{ImageError, head, limits},
     source::check_length,
 };
 
-/// Enough to reach a byte that no text has, in the header of any binary.
-const HEAD_BYTES: u64 = 512;
-/// The header of an archive is text.
-const ARCHIVE: &[u8] = b"!<";
-
 /// Has nothing to say of a file that cannot be read.
 pub fn check_file_length(path: &Path) -> Result<(), Error> {
-    let is_text = || {
-        let mut head = Vec::new();
-        let read = File::open(path).and_then(|it| it.take(HEAD_BYTES).read_to_end(&mut head));
-        read.is_ok() && !head.contains(&0) && !head.starts_with(ARCHIVE)
-    };
     let length = path.metadata().map_or(0, |it| it.len());
-    let verdict = match check_length(length) {
-        Err(error) if is_text() => Err(error),
-        _ => limits::FILE
+    let mut start = Vec::new();
+    let mut read_start = |file: File| file.take(head::HEAD_BYTES).read_to_end(&mut start);
+    if length <= head::LARGE_BYTES || File::open(path).and_then(&mut read_start).is_err() {
+        return Ok(());
+    }
+    let verdict = if head::is_binary(&start) {
+        limits::FILE
             .check(length)
-            .map_err(|it| ImageError::from(it).into()),
+            .map_err(|it| ImageError::from(it).into())
+    } else if head::may_be_ptx(&start) {
+        check_length(length)
+    } else {
+        Err(ImageError::NotAModule("a file of another kind").into())
     };
     verdict.map_err(|error| error.about(&path.to_string_lossy()))
 }

@@ -8,7 +8,7 @@ mod patterns;
 mod samples;
 pub mod targets;
 
-use std::{env, fs, path::Path};
+use std::{env, fs, path::Path, sync::Mutex};
 
 use peak_alloc::PeakAlloc;
 
@@ -19,6 +19,8 @@ const SEED_FOLDER: &str = "ZLUDA_FUZZ_SEEDS";
 
 #[global_allocator]
 static MEMORY: PeakAlloc = PeakAlloc;
+/// The process has one peak, so tests take turns. A finding poisons the lock, which still works.
+static MEASURING: Mutex<()> = Mutex::new(());
 
 pub struct Target {
     /// Says whether the parser took the input.
@@ -31,6 +33,7 @@ pub struct Target {
 impl Target {
     /// Panics on a finding, and otherwise says whether the parser took the input.
     pub fn run(&self, input: &[u8]) -> bool {
+        let _turn = MEASURING.lock();
         let before = MEMORY.current_usage();
         MEMORY.reset_peak_usage();
         let is_taken = (self.check)(input);

@@ -63,7 +63,11 @@ pub fn stored_entry(
 
 /// A sound entry of a few kilobytes that expands to this many mebibytes of spaces.
 pub fn bomb(kind: u16, mebibytes: usize) -> Vec<u8> {
-    let frame = zstd::bulk::compress(&vec![b' '; 1 << 20], 1).unwrap();
+    bomb_of(b' ', kind, mebibytes)
+}
+
+pub fn bomb_of(byte: u8, kind: u16, mebibytes: usize) -> Vec<u8> {
+    let frame = zstd::bulk::compress(&vec![byte; 1 << 20], 1).unwrap();
     stored_entry(kind, 80, ZSTD, &frame.repeat(mebibytes), mebibytes << 20)
 }
 

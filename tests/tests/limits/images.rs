@@ -79,6 +79,15 @@ fn sizes() -> Vec<Case> {
         Case::refused("lz4_ptx_of_510_mib", UNSUPPORTED, expanded, || {
             lz4_bomb(2 << 20)
         }),
+        Case::refused("a_file_of_15_gib_of_zeros", DAMAGED, "another kind", || {
+            Input::File(Vec::new(), 15 << 30)
+        }),
+        Case::refused(
+            "zstd_garbage_of_256_mib",
+            DAMAGED,
+            "begins as something else",
+            || container(&[bomb_of(b'x', PTX, 256)]),
+        ),
         Case::accepted("an_unread_cubin_of_16_gib", || {
             container(&[bomb(CUBIN, 16 << 10), entry(PTX, 80, ZSTD, KERNEL)])
         }),

@@ -1,5 +1,7 @@
 //! The two ways in which an entry of a fat binary can be compressed.
 
+use std::io::Read;
+
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Compression {
     /// One raw block, without a frame.
@@ -22,6 +24,17 @@ impl Compression {
             length if length == size => Ok(expanded),
             length => Err(format!("{length} bytes instead of {size}")),
         }
+    }
+
+    /// Up to `length` leading bytes, if they can be had without the rest.
+    pub(super) fn head(self, compressed: &[u8], length: u64) -> Option<Vec<u8>> {
+        let Self::Zstd = self else {
+            return None;
+        };
+        let decoder = zstd::Decoder::with_buffer(compressed).ok()?;
+        let mut head = Vec::new();
+        decoder.take(length).read_to_end(&mut head).ok()?;
+        Some(head)
     }
 
     /// What the format allows, so that no memory is allocated for a size that cannot be true.

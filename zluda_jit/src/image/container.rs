@@ -8,7 +8,7 @@ use super::{
     Architecture, Code, ImageError, Portability, PtxUnit, WithoutPtx,
     bytes::{Fields, without_final_nuls},
     compression::Compression,
-    cubin, limits, magic,
+    cubin, head, limits, magic,
 };
 
 /// Offsets in a container's header.
@@ -247,6 +247,17 @@ impl<'a> Entry<'a> {
         let compressed = Fields::new(self.payload, "a payload").slice(0, compressed_size.into())?;
         let size = limits::within(limits::EXPANDED, self.size)?;
         let damaged = |reason| ImageError::malformed(format!("damaged {}: {reason}", self.code));
+        let is_sound = match self.code {
+            Code::Ptx(_) => head::may_be_ptx,
+            _ => cubin::is_cubin,
+        };
+        if self.size > head::LARGE_BYTES
+            && compression
+                .head(compressed, head::HEAD_BYTES)
+                .is_some_and(|it| !is_sound(&it))
+        {
+            return Err(damaged("it begins as something else".into()));
+        }
         Ok(compression
             .expand(compressed, size)
             .map_err(damaged)?

@@ -11,6 +11,7 @@ mod compression;
 mod container;
 mod cubin;
 mod error;
+pub(crate) mod head;
 mod host;
 mod inventory;
 pub mod limits;

@@ -195,3 +195,22 @@ fn only_a_few_sections_may_have_names_that_cannot_be_read() {
     assert_eq!(find_images(&file).unwrap().len(), 1);
     assert!(find_images(&repeat_section(file, 2, 1000)).is_err());
 }
+
+#[test]
+fn a_large_entry_is_judged_by_its_first_bytes() {
+    for (start, is_read) in [
+        ("\u{feff}\r\n.version", true),
+        ("\t//", true),
+        ("\n<html>", false),
+    ] {
+        let text = start.to_owned() + &" ".repeat(17 << 20);
+        let file = container(&[entry(PTX, 80, ZSTD, &text)]);
+        assert_eq!(Image::from_bytes(&file).ptx().is_ok(), is_read, "{start}");
+    }
+    let large = cubin(&[
+        (".nv_debug_ptx_txt", &b"a"[..]),
+        (".text.k", &vec![0; 17 << 20]),
+    ]);
+    let file = container(&[binary_entry(CUBIN, 80, ZSTD, large)]);
+    assert_eq!(crate::texts(&Image::from_bytes(&file)), ["a\n"]);
+}
