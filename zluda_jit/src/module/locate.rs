@@ -44,7 +44,7 @@ impl Module {
             self.kernel(kernel)?,
         );
         let again;
-        let object = if self.has_probes() {
+        let object = if self.has_probes {
             compiled.object()
         } else {
             again = self.build_as(kernel, target, variant, true)?;
@@ -55,7 +55,7 @@ impl Module {
         };
         let lines = llvm_zluda::lines_at(object, &kernel.name, offset).map_err(Error::compiler)?;
         let starts = lines.into_iter().filter_map(ptx::emit::span_start);
-        let found = starts.filter_map(|start| self.sources().find(Span::new(start, start)));
+        let found = starts.filter_map(|start| self.program.sources.find(Span::new(start, start)));
         Ok(found.map(|(source, at)| origin(source, at)).collect())
     }
 }

@@ -1,24 +1,28 @@
 //! A loaded module: checked PTX, and the kernels compiled from it so far.
 
+mod build;
+mod locate;
+mod offline;
+
+pub use locate::{PtxLine, SourceLine};
+pub use offline::{Emit, Request, pass_names};
+
 use std::{
     path::PathBuf,
     sync::{Arc, OnceLock},
-    time::Instant,
 };
 
-use llvm_zluda::{CompileError, OptLevel, Output, Target};
+use llvm_zluda::{OptLevel, Target};
 use parking_lot::Mutex;
-use ptx::{emit::Storage, ir, passes::Pipeline};
 use rustc_hash::FxHashMap;
 
 use crate::{
     CompiledKernel, Error, Image, Kernel, Variable, Variant,
     cache::{Cache, CacheError, Key},
-    compiled::{Needs, Origin},
     load::{self, LoadOptions},
     program::Program,
-    source::{Source, Sources},
-    variable::{self, VariableIndices},
+    source::Source,
+    variable,
 };
 
 /// A kernel's index, and what it is compiled for.
@@ -101,14 +105,6 @@ impl Module {
             compilations: Mutex::default(),
             ..self
         }
-    }
-
-    pub(crate) fn has_probes(&self) -> bool {
-        self.has_probes
-    }
-
-    pub(crate) fn sources(&self) -> &Sources {
-        &self.program.sources
     }
 
     /// 80 for `.target sm_80`.
@@ -201,69 +197,8 @@ impl Module {
         Ok((built, outcome))
     }
 
-    fn build(
-        &self,
-        kernel: &Kernel,
-        target: &'static Target,
-        variant: Variant,
-    ) -> Result<CompiledKernel, Error> {
-        self.build_as(kernel, target, variant, self.has_probes)
-    }
-
-    pub(crate) fn build_as(
-        &self,
-        kernel: &Kernel,
-        target: &'static Target,
-        variant: Variant,
-        with_lines: bool,
-    ) -> Result<CompiledKernel, Error> {
-        log::debug!("compiling the kernel {}", kernel.name);
-        let start = Instant::now();
-        let pipeline = match self.has_probes {
-            true => Pipeline::with_probes(self.level),
-            false => Pipeline::new(self.level),
-        };
-        let pipeline = variant.narrow(pipeline.for_target(target));
-        let (mut unit, variables) = self.prepare(&[kernel.id], &pipeline)?;
-        variant.bound_blocks(&mut unit);
-        unit.has_lines = with_lines;
-        let needs = Needs::of(&unit, variables);
-        let object = self.generate(unit, Storage::Driver, target, self.level, Output::Object)?;
-        CompiledKernel::new(&kernel.name, object, needs, Origin::since(start, false))
-    }
-
-    pub(crate) fn kernel(&self, index: usize) -> Result<&Kernel, Error> {
+    fn kernel(&self, index: usize) -> Result<&Kernel, Error> {
         let missing = || Error::compiler(format!("the module has no kernel number {index}"));
         self.kernels.get(index).ok_or_else(missing)
-    }
-
-    /// The unit of compilation for some kernels, after our passes.
-    pub(crate) fn prepare(
-        &self,
-        kernels: &[ir::FunctionId],
-        pipeline: &Pipeline,
-    ) -> Result<(ir::Module, &VariableIndices), Error> {
-        let (mut unit, variables) = self.program.unit(kernels)?;
-        pipeline
-            .run(&mut unit)
-            .map_err(|error| self.program.sources.locate(error))?;
-        Ok((unit, variables))
-    }
-
-    pub(crate) fn generate(
-        &self,
-        unit: ir::Module,
-        storage: Storage,
-        target: &'static Target,
-        level: OptLevel,
-        output: Output,
-    ) -> Result<Vec<u8>, Error> {
-        let generated = llvm_zluda::compile(target, level, output, move |context, module| {
-            ptx::emit::emit(&unit, storage, target, context, module)
-        });
-        generated.map_err(|error| match error {
-            CompileError::Build(error) => self.program.sources.locate(error),
-            CompileError::Llvm(error) => Error::compiler(error),
-        })
     }
 }
