@@ -23,7 +23,7 @@ assert address('libnvml.so', 'nvmlInit_v2') == address('libnvidia-ml.so.1', 'nvm
 ";
 
 pub(super) fn run(options: &Options, report: &mut Report) -> Result<()> {
-    system::packages(&["python3-venv", "git"])?;
+    system::packages(&["python3-venv", "git", "mount"])?;
     let source = workspace::root().join("tests/nvcc/vector_add.cu");
     let program = Program::read(source)?.build(&CUDA_13.install()?, Runtime::Static)?;
     let folder = workspace::clean_output_folder("compat/packages")?;
@@ -62,9 +62,21 @@ fn pip_install(environment: &Path, package: &Path) -> Result<()> {
     pip.env_remove("CARGO_TARGET_DIR").read().map(drop)
 }
 
+/// To this command, the checkout is an empty folder.
+fn without_checkout(program: &Path) -> Command {
+    let mut command = Command::new("unshare");
+    command.args(["--map-root-user", "--mount", "sh", "-c"]);
+    command.arg(r#"mount --types tmpfs none "$0" && exec "$@""#);
+    command.arg(workspace::root()).arg(program);
+    command
+}
+
 fn check(prefix: &Path, program: &Path) -> Result<()> {
+    let copy = prefix.join("program");
+    fs::copy(program, &copy)?;
+    let program = copy.as_path();
     let command = |name| {
-        let mut command = Command::new(prefix.join("bin").join(name));
+        let mut command = without_checkout(&prefix.join("bin").join(name));
         command.env_clear().current_dir("/");
         command.env("PATH", "/usr/bin:/bin").env("HOME", prefix);
         command
