@@ -14,7 +14,7 @@ use inkwell::{
 use smallvec::SmallVec;
 
 use super::builder::{Builder, Fault};
-use crate::ir::Type;
+use crate::ir::{Space, Type};
 
 #[derive(Clone, Copy)]
 pub struct Value<'b> {
@@ -312,6 +312,12 @@ impl<'b> Value<'b> {
             (BasicValueEnum::PointerValue(_), BasicTypeEnum::PointerType(_)) => {
                 self.cast(Opcode::AddrSpaceCast, to)
             }
+            // In one step, LLVM 22 would fold the distance from it to its generic address to zero.
+            (BasicValueEnum::PointerValue(_), _) if ty.bits() > 32 && self.is_short_pointer() => {
+                self.reinterpret(Type::B32)
+                    .resize(ty, false)
+                    .reinterpret(ty)
+            }
             (BasicValueEnum::PointerValue(_), _) => self
                 .cast(Opcode::PtrToInt, self.builder.integer(ty))
                 .reinterpret(ty),
@@ -322,6 +328,11 @@ impl<'b> Value<'b> {
             (_, BasicTypeEnum::PointerType(_)) => self.cast(Opcode::IntToPtr, to),
             _ => self.cast(Opcode::BitCast, to),
         }
+    }
+
+    fn is_short_pointer(self) -> bool {
+        let pointers = [Space::Shared, Space::Local].map(|it| self.builder.ty(Type::Pointer(it)));
+        pointers.contains(&self.ty())
     }
 
     /// The bits of a `ty`, as an integer.
