@@ -41,9 +41,9 @@ pub const EMBEDDED: Limit = bytes(256 << 20, "the data in a code object");
 
 /// What one pass may add where it turns an instruction into any number of them.
 pub const EXPANSION: Limit = count(1 << 20, "instructions", "a kernel's expansion");
-/// Of one function. It gets [`ANALYSIS_STEPS_PER_BLOCK`] more for each of its blocks.
+/// Of one function. It gets [`ANALYSIS_STEPS_PER_INSTRUCTION`] more for each instruction and block.
 pub const ANALYSIS: Limit = count(1 << 23, "steps", "the analysis of nested control flow");
-pub const ANALYSIS_STEPS_PER_BLOCK: u64 = 256;
+pub const ANALYSIS_STEPS_PER_INSTRUCTION: u64 = 64;
 
 const fn bytes(most: u64, subject: &'static str) -> Limit {
     Limit {

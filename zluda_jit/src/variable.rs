@@ -39,15 +39,6 @@ impl Variable {
         }
         bytes.into_runs()
     }
-
-    /// As [`Self::initial_runs`], with all the zeros.
-    pub fn initial_bytes(&self, address_of: impl Fn(usize) -> u64) -> Vec<u8> {
-        let mut bytes = vec![0; self.size as usize];
-        for run in self.initial_runs(address_of) {
-            bytes[run.offset as usize..run.end() as usize].copy_from_slice(&run.bytes);
-        }
-        bytes
-    }
 }
 
 /// From a variable's index in the IR to its index among those that the driver owns.

@@ -1,7 +1,10 @@
 //! Finds what holds of each register on all paths and at all times, for any kind of fact.
 
+use std::mem;
+
 use smallvec::SmallVec;
 
+use super::lists::Lists;
 use crate::ir::{Body, Instruction, Operand, Param, Register};
 
 /// A lattice of small height.
@@ -24,22 +27,26 @@ impl<F: Fact> Facts<F> {
         result: impl Fn(&Instruction, &[Option<F>]) -> Option<F>,
     ) -> Self {
         let mut facts = vec![Some(F::FOREIGN); body.registers.len()];
-        let mut readers = vec![Vec::new(); body.registers.len()];
-        let mut pending: Vec<_> = body.instructions().collect();
-        for &instruction in &pending {
+        let instructions: Vec<_> = body.instructions().collect();
+        let mut reads = Vec::new();
+        for (instruction, number) in instructions.iter().zip(0_u32..) {
             for result in &instruction.results {
                 facts[result.index()] = None;
             }
-            for register in instruction.registers_read() {
-                readers[register.index()].push(instruction);
-            }
+            reads.extend(instruction.registers_read().map(|it| (it, number)));
         }
+        let readers = Lists::new(facts.len(), || {
+            reads.iter().map(|&(it, by)| (it.index(), by))
+        });
         for param in body.params.iter().filter_map(Param::register) {
             facts[param.index()] = Some(F::FOREIGN);
         }
 
-        pending.reverse();
-        while let Some(instruction) = pending.pop() {
+        let mut pending = Vec::from_iter((0..instructions.len() as u32).rev());
+        let mut is_pending = vec![true; instructions.len()];
+        while let Some(number) = pending.pop() {
+            is_pending[number as usize] = false;
+            let instruction = instructions[number as usize];
             let describe = |&operand: &Operand| match operand.register() {
                 Some(register) => facts[register.index()],
                 None => Some(literal(operand)),
@@ -51,7 +58,10 @@ impl<F: Fact> Facts<F> {
                 let joined = join(*fact, computed);
                 if *fact != joined {
                     *fact = joined;
-                    pending.extend(&readers[result.index()]);
+                    let readers = readers[result.index()].iter();
+                    pending.extend(
+                        readers.filter(|&&it| !mem::replace(&mut is_pending[it as usize], true)),
+                    );
                 }
             }
         }

@@ -1,17 +1,16 @@
 //! The shape of a function's control flow: its order, its joins, and what each branch decides.
 
-use std::ops::Deref;
+use std::{iter, ops::Deref};
 
 use petgraph::{
-    algo::{
-        dominators::{self, Dominators},
-        kosaraju_scc,
-    },
+    Direction,
+    algo::kosaraju_scc,
     graph::{DiGraph, NodeIndex},
-    visit::{DfsPostOrder, Reversed},
+    visit::DfsPostOrder,
 };
 use rustc_hash::FxHashSet;
 
+use super::{dominators::Dominators, effort::Effort, lists::Lists};
 use crate::ir::{BlockId, Body, Id};
 
 pub type Blocks = FxHashSet<BlockId>;
@@ -21,8 +20,8 @@ pub struct Shape {
     graph: DiGraph<(), ()>,
     /// The blocks that can be reached, in reverse postorder.
     pub order: Vec<BlockId>,
-    positions: Vec<usize>,
-    predecessors: Vec<Vec<BlockId>>,
+    positions: Vec<u32>,
+    predecessors: Lists<BlockId>,
 }
 
 /// The node that stands for a block in a graph of them.
@@ -30,25 +29,31 @@ pub fn node(block: BlockId) -> NodeIndex {
     NodeIndex::new(block.index())
 }
 
+fn edges(body: &Body) -> impl Iterator<Item = (BlockId, BlockId)> {
+    let blocks = body.blocks.iter();
+    blocks.flat_map(|(id, block)| {
+        block
+            .terminator
+            .successors()
+            .iter()
+            .map(move |&to| (id, to))
+    })
+}
+
 impl Shape {
     pub fn new(body: &Body) -> Self {
         let count = body.blocks.len();
-        let mut graph = DiGraph::<(), ()>::new();
-        let mut predecessors = vec![Vec::new(); count];
+        let mut graph = DiGraph::<(), ()>::with_capacity(count, count);
         body.blocks.ids().for_each(|_| _ = graph.add_node(()));
-        for (id, block) in body.blocks.iter() {
-            for &target in block.terminator.successors() {
-                graph.add_edge(node(id), node(target), ());
-                predecessors[target.index()].push(id);
-            }
-        }
+        graph.extend_with_edges(edges(body).map(|(from, to)| (node(from), node(to))));
+        let predecessors = Lists::new(count, || edges(body).map(|(from, to)| (to.index(), from)));
 
         let mut walk = DfsPostOrder::new(&graph, node(Body::ENTRY));
-        let postorder = std::iter::from_fn(|| walk.next(&graph));
+        let postorder = iter::from_fn(|| walk.next(&graph));
         let mut order: Vec<BlockId> = postorder.map(|it| Id::new(it.index())).collect();
         order.reverse();
         let mut positions = vec![0; count];
-        for (position, block) in order.iter().enumerate() {
+        for (block, position) in order.iter().zip(0..) {
             positions[block.index()] = position;
         }
 
@@ -64,25 +69,30 @@ impl Shape {
         &self.predecessors[block.index()]
     }
 
-    pub fn dominators(&self) -> Dominators<NodeIndex> {
-        dominators::simple_fast(&self.graph, node(Body::ENTRY))
+    pub fn dominators(&self) -> Dominators {
+        Dominators::new(&self.graph, Body::ENTRY, Direction::Outgoing)
+    }
+
+    /// Its place in [`Self::order`].
+    pub fn position(&self, block: BlockId) -> u32 {
+        self.positions[block.index()]
     }
 
     /// Whether an edge goes back to the start of a loop.
     pub fn is_backward(&self, from: BlockId, to: BlockId) -> bool {
-        self.positions[to.index()] <= self.positions[from.index()]
+        self.position(to) <= self.position(from)
     }
 }
 
 pub struct Flow {
     shape: Shape,
     /// The number of the outermost loop around each block.
-    loops: Vec<Option<usize>>,
+    loops: Vec<Option<u32>>,
     /// The first block on all ways from each to the exit.
     joins: Vec<BlockId>,
     /// For each block, the branches that decide whether it runs, with the arms that lead to it.
-    deciders: Vec<Vec<(BlockId, BlockId)>>,
-    decided: Vec<Vec<BlockId>>,
+    deciders: Lists<(BlockId, BlockId)>,
+    decided: Lists<BlockId>,
     exit: BlockId,
 }
 
@@ -94,52 +104,51 @@ impl Deref for Flow {
     }
 }
 
+/// What it costs to note that a branch decides a block. It keeps the notes within a few dozen MB.
+const STEPS_PER_DECISION: usize = 4;
+
 impl Flow {
-    pub fn new(body: &Body, exit: BlockId) -> Self {
+    pub fn new(body: &Body, exit: BlockId, effort: &Effort) -> Self {
         let count = body.blocks.len();
         let shape = Shape::new(body);
         let mut loops = vec![None; count];
         let cycles = kosaraju_scc(&shape.graph)
             .into_iter()
             .filter(|blocks| blocks.len() > 1);
-        for (number, blocks) in cycles.enumerate() {
+        for (blocks, number) in cycles.zip(0..) {
             blocks
                 .into_iter()
                 .for_each(|it| loops[it.index()] = Some(number));
         }
 
-        let after = dominators::simple_fast(Reversed(&shape.graph), node(exit));
-        let join = |block| {
-            after
-                .immediate_dominator(node(block))
-                .map(|it| Id::new(it.index()))
+        let after = Dominators::new(&shape.graph, exit, Direction::Incoming);
+        let joins = Vec::from_iter(
+            body.blocks
+                .ids()
+                .map(|it| after.immediate(it).unwrap_or(exit)),
+        );
+        let join = |block: BlockId| joins[block.index()];
+        // Nested loops can make these as many as the square of the blocks, so they are counted first.
+        let depth = |block| after.depth(block).unwrap_or(1) as usize;
+        let counts =
+            edges(body).map(|(branch, arm)| depth(arm).saturating_sub(depth(join(branch))));
+        let is_affordable = effort.spend(STEPS_PER_DECISION * counts.sum::<usize>());
+        let decisions = || {
+            edges(body)
+                .filter(|_| is_affordable)
+                .flat_map(|(branch, arm)| {
+                    let way = iter::successors(Some(arm), |&at| Some(join(at)));
+                    let decided = way.take_while(move |&at| at != join(branch) && at != exit);
+                    decided.map(move |at| (at, (branch, arm)))
+                })
         };
-        let mut flow = Self {
+        Self {
+            deciders: Lists::new(count, || decisions().map(|(at, by)| (at.index(), by))),
+            decided: Lists::new(count, || decisions().map(|(at, (by, _))| (by.index(), at))),
             shape,
             loops,
-            joins: body
-                .blocks
-                .ids()
-                .map(|it| join(it).unwrap_or(exit))
-                .collect(),
-            deciders: vec![Vec::new(); count],
-            decided: vec![Vec::new(); count],
+            joins,
             exit,
-        };
-        flow.find_deciders(body);
-        flow
-    }
-
-    fn find_deciders(&mut self, body: &Body) {
-        for (branch, block) in body.blocks.iter() {
-            for &arm in block.terminator.successors() {
-                let mut at = arm;
-                while at != self.join(branch) && at != self.exit {
-                    self.deciders[at.index()].push((branch, arm));
-                    self.decided[branch.index()].push(at);
-                    at = self.join(at);
-                }
-            }
         }
     }
 
@@ -168,7 +177,7 @@ impl Flow {
         /// Enough for the empty blocks that lowering and inlining leave.
         const STEPS: usize = 4;
         let returns = |&arm: &BlockId| {
-            let way = std::iter::successors(Some(arm), |&at| {
+            let way = iter::successors(Some(arm), |&at| {
                 let block = &body.blocks[at];
                 match block.terminator.successors() {
                     &[next] if block.instructions.is_empty() => Some(next),

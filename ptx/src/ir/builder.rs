@@ -71,7 +71,7 @@ impl Body {
     pub(crate) fn rewrite(&mut self, mut replace: impl FnMut(&mut Builder, Instruction)) {
         for block in self.blocks.values_mut() {
             let old = std::mem::take(&mut block.instructions);
-            block.instructions.reserve(old.len());
+            block.instructions.reserve_exact(old.len());
             for instruction in old {
                 let mut builder = Builder {
                     registers: &mut self.registers,

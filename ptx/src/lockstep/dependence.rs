@@ -1,6 +1,8 @@
 //! Which values are computed from which. Straight code is followed exactly. Elsewhere a read of a
 //! register depends on all its writes.
 
+use std::ops::Range;
+
 use petgraph::{
     Direction,
     algo::kosaraju_scc,
@@ -11,7 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::{
-    analysis::flow::Flow,
+    analysis::{effort::Effort, flow::Flow},
     ir::{BlockId, Body, Instruction, LocalId, Op, Operand, Register, Space, Strength, Symbol},
 };
 
@@ -36,22 +38,25 @@ pub struct Dependences<'a> {
     graph: DiGraph<Node<'a>, ()>,
     pub stack: Value,
     /// Each block's instructions, and then its branch.
-    in_block: Vec<Vec<Value>>,
+    in_block: Vec<Range<u32>>,
     /// The number of the cycle that each value is part of, or one of its own.
-    cycles: Vec<usize>,
+    cycles: Vec<u32>,
+    effort: &'a Effort,
 }
 
 impl<'a> Dependences<'a> {
-    pub fn new(body: &'a Body, flow: &Flow) -> Self {
-        let mut graph = DiGraph::new();
+    pub fn new(body: &'a Body, flow: &Flow, effort: &'a Effort) -> Self {
+        let values = body.instructions().count() + body.blocks.len();
+        let mut graph = DiGraph::with_capacity(body.registers.len() + values, 2 * values);
         for _ in 0..body.registers.len() + body.locals.len() {
             graph.add_node(Node::Variable);
         }
         let mut this = Self {
             stack: graph.add_node(Node::Stack),
             graph,
-            in_block: vec![Vec::new(); body.blocks.len()],
+            in_block: vec![0..0; body.blocks.len()],
             cycles: Vec::new(),
+            effort,
         };
         let has_stack = body.instructions().any(takes_local_address);
         let mut written = FxHashMap::default();
@@ -61,7 +66,9 @@ impl<'a> Dependences<'a> {
             if !straight || flow.predecessors(block).len() > 1 {
                 this.publish(std::mem::take(&mut written));
             }
+            let first = this.len() as u32;
             this.add_block(body, block, has_stack, &mut written);
+            this.in_block[block.index()] = first..this.len() as u32;
             previous = block;
         }
         this.publish(written);
@@ -100,7 +107,6 @@ impl<'a> Dependences<'a> {
                 .collect();
             let sources = operands.clone().into_iter().flatten();
             let node = self.add(
-                block,
                 Node::Instruction {
                     block,
                     instruction,
@@ -126,29 +132,23 @@ impl<'a> Dependences<'a> {
             }
         }
         if let Some(selector) = body.blocks[block].terminator.selector() {
-            self.add(block, Node::Branch(block), [read(written, selector)]);
+            self.add(Node::Branch(block), [read(written, selector)]);
         }
     }
 
-    fn add(
-        &mut self,
-        block: BlockId,
-        node: Node<'a>,
-        sources: impl IntoIterator<Item = Value>,
-    ) -> Value {
+    fn add(&mut self, node: Node<'a>, sources: impl IntoIterator<Item = Value>) -> Value {
         let value = self.graph.add_node(node);
         for source in sources {
             self.graph.add_edge(source, value, ());
         }
-        self.in_block[block.index()].push(value);
         value
     }
 
     /// The stack is left out, as it would join all cycles into one.
     fn find_cycles(&mut self) {
         let components = kosaraju_scc(&NodeFiltered::from_fn(&self.graph, |it| it != self.stack));
-        self.cycles = vec![usize::MAX; self.len()];
-        for (number, component) in components.into_iter().enumerate() {
+        self.cycles = vec![u32::MAX; self.len()];
+        for (component, number) in components.into_iter().zip(0..) {
             component
                 .into_iter()
                 .for_each(|it| self.cycles[it.index()] = number);
@@ -179,22 +179,36 @@ impl<'a> Dependences<'a> {
 
     /// The value of an operand of the one instruction in `site`, if that is a register.
     pub fn operand(&self, site: BlockId, index: usize) -> Option<Value> {
-        match self.node(*self.in_block(site).first()?) {
+        match self.node(self.in_block(site).next()?) {
             Node::Instruction { operands, .. } => *operands.get(index)?,
             _ => None,
         }
     }
 
-    pub fn in_block(&self, block: BlockId) -> &[Value] {
-        &self.in_block[block.index()]
+    /// The one instruction in `site`.
+    pub fn site(&self, site: BlockId) -> Value {
+        self.in_block[site.index()].start.into()
+    }
+
+    pub fn branch(&self, block: BlockId) -> Option<Value> {
+        let last = self.in_block[block.index()].clone().next_back()?.into();
+        matches!(self.node(last), Node::Branch(_)).then_some(last)
+    }
+
+    pub fn in_block(&self, block: BlockId) -> impl Iterator<Item = Value> {
+        self.ration(self.in_block[block.index()].clone().map(Value::from))
     }
 
     pub fn users(&self, value: Value) -> impl Iterator<Item = Value> {
-        self.graph.neighbors_directed(value, Direction::Outgoing)
+        self.ration(self.graph.neighbors_directed(value, Direction::Outgoing))
     }
 
     pub fn sources(&self, value: Value) -> impl Iterator<Item = Value> {
-        self.graph.neighbors_directed(value, Direction::Incoming)
+        self.ration(self.graph.neighbors_directed(value, Direction::Incoming))
+    }
+
+    fn ration(&self, values: impl Iterator<Item = Value>) -> impl Iterator<Item = Value> {
+        values.take_while(|_| self.effort.spend(1))
     }
 
     /// Whether a value is computed from an earlier one of its own, as a loop's counter is.

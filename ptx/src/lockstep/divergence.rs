@@ -57,7 +57,11 @@ impl Divergence {
 
         let mut divergent = vec![false; body.blocks.len()];
         while let Some(value) = solver.pending.pop() {
-            let spread = solver.evaluate(value);
+            let spread = match solver.spreads[value.index()] {
+                // Or a call would be looked at again for each of its operands.
+                Spread::Any => Spread::Any,
+                _ => solver.evaluate(value),
+            };
             solver.raise(value, spread);
             if let Node::Branch(block) = *dependences.node(value)
                 && spread != Spread::Uniform
@@ -110,8 +114,7 @@ impl Solver<'_> {
             blocks.extend(flow.decided_by(block));
             let users = dependences
                 .in_block(block)
-                .iter()
-                .flat_map(|&it| dependences.users(it));
+                .flat_map(|it| dependences.users(it));
             for user in users {
                 let merges = dependences.sources(user).nth(1).is_some();
                 if merges && matches!(dependences.node(user), Node::Variable) {

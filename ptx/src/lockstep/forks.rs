@@ -3,15 +3,13 @@
 //! The hardware counts a wave as arrived when any of its lanes have. That is right if the others
 //! have nothing more to do with the block, or if all come at once.
 
-use petgraph::{
-    algo::dominators::{self, Dominators},
-    graph::{DiGraph, NodeIndex},
-};
+use petgraph::{Direction, graph::DiGraph};
 
 use super::{Analysis, sites::Site};
 use crate::{
     analysis::{
         closure,
+        dominators::Dominators,
         flow::{Blocks, node},
     },
     ir::{BlockId, Instruction, Op},
@@ -62,26 +60,30 @@ fn stores_to_shared(analysis: &Analysis, block: BlockId) -> bool {
 
 /// The ways from each block to the next barrier: the post-dominators of a graph in which every
 /// barrier ends the function.
-struct Ways(Dominators<NodeIndex>);
+struct Ways {
+    dominators: Dominators,
+    end: BlockId,
+}
 
 impl Ways {
     fn new(analysis: &Analysis, barriers: &Blocks) -> Self {
-        let end = NodeIndex::new(analysis.body.blocks.len());
+        let end = BlockId::new(analysis.body.blocks.len());
         let within = (analysis.flow.order.iter()).filter(|it| !barriers.contains(it));
         let backwards = within
             .flat_map(|&from| (analysis.successors(from)).map(move |to| (node(to), node(from))))
-            .chain(barriers.iter().map(|&barrier| (end, node(barrier))));
+            .chain(barriers.iter().map(|&barrier| (node(end), node(barrier))));
         let graph = DiGraph::<(), ()>::from_edges(backwards);
-        Self(dominators::simple_fast(&graph, end))
+        let dominators = Dominators::new(&graph, end, Direction::Outgoing);
+        Self { dominators, end }
     }
 
     /// Whether there is any from `block`.
     fn lead_on(&self, block: BlockId) -> bool {
-        self.0.immediate_dominator(node(block)).is_some()
+        self.dominators.immediate(block).is_some()
     }
 
     /// Whether all from `block` come together before they end.
     fn join_first(&self, block: BlockId) -> bool {
-        self.0.immediate_dominator(node(block)) != Some(self.0.root())
+        self.dominators.immediate(block) != Some(self.end)
     }
 }

@@ -13,6 +13,22 @@ use crate::{
 
 /// The most instructions and blocks to add to one function.
 const MAX_GROWTH: usize = 200_000;
+/// A function that finds the [`Allowance`] spent may still grow to this many times its size.
+const LEAST_GROWTH_FACTOR: usize = 32;
+/// For the size of a function, which could declare any number of them.
+const VARIABLES_PER_INSTRUCTION: usize = 16;
+
+/// How much the functions that were left out of kernels have grown. They share one [`MAX_GROWTH`], or
+/// each level of a deep tree of calls would take all of it again.
+#[derive(Default)]
+pub struct Allowance {
+    spent: usize,
+}
+
+fn size(body: &Body) -> usize {
+    let variables = body.registers.len() + body.locals.len();
+    body.instructions().count() + body.blocks.len() + variables / VARIABLES_PER_INSTRUCTION
+}
 
 /// A function's place in the tree of inlined calls.
 struct Frame {
@@ -21,7 +37,12 @@ struct Frame {
 }
 
 /// A copy of `root`'s body that holds the `wanted` functions, unless they recur or are too many.
-pub fn flatten(module: &Module, root: FunctionId, wanted: &Functions) -> Body {
+pub fn flatten(
+    module: &Module,
+    root: FunctionId,
+    wanted: &Functions,
+    shared: &mut Allowance,
+) -> Body {
     let body_of = |id| module.functions.get(id)?.body.as_ref();
     let mut body = body_of(root).cloned().unwrap_or_default();
     let mut frames = vec![Frame {
@@ -29,6 +50,11 @@ pub fn flatten(module: &Module, root: FunctionId, wanted: &Functions) -> Body {
         caller: None,
     }];
     let mut pending: Vec<_> = body.blocks.ids().map(|block| (block, 0)).collect();
+    let is_kernel = (module.functions.get(root)).is_some_and(|it| it.kernel.is_some());
+    let own = &mut Allowance::default();
+    let allowance = if is_kernel { own } else { shared };
+    let left = MAX_GROWTH.saturating_sub(allowance.spent);
+    let most = left.max(LEAST_GROWTH_FACTOR * size(&body)).min(MAX_GROWTH);
     let mut growth = 0;
 
     while let Some((mut current, frame)) = pending.pop() {
@@ -40,11 +66,11 @@ pub fn flatten(module: &Module, root: FunctionId, wanted: &Functions) -> Body {
             let mut callers = std::iter::successors(Some(frame), |&it| frames[it].caller);
             if let Op::Call(call) = &instruction.op
                 && wanted.contains(&call.callee)
-                && growth < MAX_GROWTH
+                && growth < most
                 && callers.all(|it| frames[it].function != call.callee)
                 && let Some(callee) = body_of(call.callee)
             {
-                growth += callee.instructions().count() + callee.blocks.len();
+                growth += size(callee);
                 let after = follow(&mut body, current);
                 let first = body.blocks.len();
                 splice(&mut body, current, &instruction, callee, after);
@@ -60,6 +86,7 @@ pub fn flatten(module: &Module, root: FunctionId, wanted: &Functions) -> Body {
         }
         body.blocks[current].terminator = terminator;
     }
+    allowance.spent += growth;
     body
 }
 

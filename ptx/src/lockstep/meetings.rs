@@ -1,6 +1,6 @@
 //! Finds the branches after which the members of one exchange or barrier stand at different places.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Analysis, Group, sites::Site};
 use crate::{
@@ -35,11 +35,15 @@ pub fn find(analysis: &Analysis) -> Meetings {
     if order().all(|block| kind(analysis, block).is_none()) {
         return meetings;
     }
+    let repeating = branches_around_latches(analysis);
     // Branches on one predicate count as one, for `@p shfl` followed by `@!p shfl`.
     let mut groups = FxHashMap::<Register, Vec<BlockId>>::default();
     for branch in order().filter(|&it| analysis.divergence.splits(it)) {
         if let Some(selector) = analysis.body.blocks[branch].terminator.selector() {
             groups.entry(selector).or_default().push(branch);
+        }
+        if !repeating.contains(&branch) {
+            continue;
         }
         let skipped = skipped_by_repeating(analysis, branch).into_iter();
         let kinds: Vec<_> = skipped.filter_map(|block| kind(analysis, block)).collect();
@@ -47,8 +51,9 @@ pub fn find(analysis: &Analysis) -> Meetings {
             meetings.add(&[branch], kinds);
         }
     }
+    let busy = arms_around(analysis, order().filter(|&it| kind(analysis, it).is_some()));
     for branches in groups.into_values() {
-        if let Some(kind) = in_two_arms(analysis, &branches) {
+        if let Some(kind) = in_two_arms(analysis, &branches, &busy) {
             meetings.add(&branches, kind);
         }
     }
@@ -62,7 +67,8 @@ pub fn barrier_missed_by_repeating<'a>(analysis: &Analysis<'a>) -> Option<&'a In
     order()
         .filter(is_barrier)
         .find(|&it| analysis.flow.is_in_loop(it))?;
-    let branches = order().filter(|&it| analysis.divergence.splits(it));
+    let repeating = branches_around_latches(analysis);
+    let branches = order().filter(|it| analysis.divergence.splits(*it) && repeating.contains(it));
     let mut skipped = branches.flat_map(|branch| skipped_by_repeating(analysis, branch));
     skipped.find(is_barrier).map(|block| analysis.site(block))
 }
@@ -74,41 +80,75 @@ impl Meetings {
     }
 }
 
-/// The kinds that occur in one arm alone, and again in another alone.
-fn in_two_arms<'a>(analysis: &Analysis<'a>, branches: &[BlockId]) -> Option<Vec<Kind<'a>>> {
+/// Branches, each with one of its targets.
+type Arms = FxHashSet<(BlockId, BlockId)>;
+
+/// The arms that lead to one of the `blocks` before their branch's join. Others need no search.
+fn arms_around(analysis: &Analysis, blocks: impl Iterator<Item = BlockId>) -> Arms {
+    let inner = closure(blocks, |it| analysis.deciders(it).map(|(branch, _)| branch));
+    inner
+        .into_iter()
+        .flat_map(|it| analysis.deciders(it))
+        .collect()
+}
+
+/// The branches that go back to the start of a loop, or have such a block in an arm.
+fn branches_around_latches(analysis: &Analysis) -> Blocks {
+    let order = analysis.flow.order.iter().copied();
+    let latches = order.filter(|&it| backward(analysis, it).next().is_some());
+    closure(latches, |it| {
+        analysis.deciders(it).map(|(branch, _)| branch)
+    })
+}
+
+/// The kinds that occur in one arm alone, and again in another alone. Only `busy` arms have any.
+fn in_two_arms<'a>(
+    analysis: &Analysis<'a>,
+    branches: &[BlockId],
+    busy: &Arms,
+) -> Option<Vec<Kind<'a>>> {
     let flow = analysis.flow;
-    if let &[branch] = branches {
-        let busy = analysis
-            .successors(branch)
-            .filter(|&arm| arm != flow.join(branch));
-        if busy.count() < 2 || flow.only_returns(analysis.body, branch) {
-            return None;
-        }
+    let busy_arms = |branch| {
+        let mut seen = Blocks::default();
+        let arms = analysis.successors(branch).enumerate();
+        Vec::from_iter(arms.filter(|&(_, arm)| busy.contains(&(branch, arm)) && seen.insert(arm)))
+    };
+    if let &[branch] = branches
+        && (busy_arms(branch).len() < 2 || flow.only_returns(analysis.body, branch))
+    {
+        return None;
     }
     let mut found: Vec<(usize, Kind)> = Vec::new();
-    for &branch in branches {
-        let mut owners = FxHashMap::default();
-        let mut seen = Blocks::default();
-        for (number, arm) in analysis
-            .successors(branch)
-            .enumerate()
-            .filter(|it| seen.insert(it.1))
+    let mut note = |arm, block| {
+        if let Some(kind) = kind(analysis, block)
+            && !analysis.effort.ration(&found).contains(&(arm, kind))
         {
-            for block in ahead(analysis, branch, arm, flow.join(branch)) {
+            found.push((arm, kind));
+        }
+    };
+    // Lone arms that end at one join, as those of early returns do, are searched together.
+    let mut lone = FxHashMap::<_, Vec<_>>::default();
+    for &branch in branches {
+        let (arms, join) = (busy_arms(branch), flow.join(branch));
+        if let [(number, arm)] = arms[..] {
+            lone.entry((number, join)).or_default().push((branch, arm));
+            continue;
+        }
+        let mut owners = FxHashMap::default();
+        for (number, arm) in arms {
+            for block in ahead(analysis, [(branch, arm)], join) {
                 owners
                     .entry(block)
                     .and_modify(|it| *it = None)
                     .or_insert(Some(number));
             }
         }
-        for owned in owners
-            .into_iter()
-            .filter_map(|(block, arm)| arm.zip(kind(analysis, block)))
-        {
-            if !found.contains(&owned) {
-                found.push(owned);
-            }
+        for (block, owner) in owners {
+            owner.inspect(|&number| note(number, block));
         }
+    }
+    for ((number, join), arms) in lone {
+        (ahead(analysis, arms, join).into_iter()).for_each(|block| note(number, block));
     }
     let meets = |&&(arm, kind): &&(usize, Kind)| {
         found
@@ -126,40 +166,52 @@ fn skipped_by_repeating(analysis: &Analysis, branch: BlockId) -> Blocks {
     if !flow.share_loop(branch, join) {
         return Blocks::default();
     }
-    let repeats = |block| {
-        analysis
-            .successors(block)
-            .filter(move |&it| flow.is_backward(block, it))
-    };
-    let arms = analysis
-        .successors(branch)
-        .flat_map(|arm| ahead(analysis, branch, arm, join));
-    let starts: Blocks = arms.chain([branch]).flat_map(repeats).collect();
-    if starts.is_empty() {
-        return Blocks::default();
-    }
-    let rest = closure([join], |block| {
-        forward(analysis, block).filter(|&it| flow.share_loop(branch, it))
+    let arms = ahead(
+        analysis,
+        analysis.successors(branch).map(|arm| (branch, arm)),
+        join,
+    );
+    let starts = arms
+        .into_iter()
+        .chain([branch])
+        .flat_map(|it| backward(analysis, it));
+    let starts = Blocks::from_iter(starts);
+    let may_follow =
+        |&it: &BlockId| flow.share_loop(branch, it) && flow.position(it) >= flow.position(join);
+    let latches = starts.into_iter().flat_map(|start| {
+        (analysis.predecessors(start)).filter(move |&it| flow.is_backward(it, start))
     });
-    let latches = rest
-        .iter()
-        .copied()
-        .filter(|&block| repeats(block).any(|it| starts.contains(&it)));
-    let before = |block| {
-        flow.predecessors(block)
-            .iter()
-            .copied()
-            .filter(|it| rest.contains(it))
-    };
-    closure(latches, before)
+    let latches = Vec::from_iter(latches.filter(may_follow));
+    // Backwards first: what follows the join may be all the rest of an outer loop.
+    let leading_on = closure(latches.iter().copied(), |it| {
+        analysis.predecessors(it).filter(may_follow)
+    });
+    let leads_on = |it: &BlockId| leading_on.contains(it);
+    let rest = closure(Some(join).filter(leads_on), |it| {
+        forward(analysis, it).filter(leads_on)
+    });
+    let follows = |it: &BlockId| rest.contains(it);
+    closure(latches.into_iter().filter(follows), |it| {
+        analysis.predecessors(it).filter(follows)
+    })
 }
 
-/// The blocks of an arm, within one turn of the loops around it.
-fn ahead(analysis: &Analysis, branch: BlockId, arm: BlockId, join: BlockId) -> Blocks {
-    let start = (arm != join && !analysis.flow.is_backward(branch, arm)).then_some(arm);
-    closure(start, |block| {
+/// The blocks of some arms, within one turn of the loops around them.
+fn ahead(
+    analysis: &Analysis,
+    arms: impl IntoIterator<Item = (BlockId, BlockId)>,
+    join: BlockId,
+) -> Blocks {
+    let goes_on = |&(branch, arm): &(_, _)| arm != join && !analysis.flow.is_backward(branch, arm);
+    let starts = arms.into_iter().filter(goes_on).map(|(_, arm)| arm);
+    closure(starts, |block| {
         forward(analysis, block).filter(|&it| it != join)
     })
+}
+
+fn backward(analysis: &Analysis, block: BlockId) -> impl Iterator<Item = BlockId> {
+    let next = analysis.successors(block);
+    next.filter(move |&it| analysis.flow.is_backward(block, it))
 }
 
 /// No lane passes an aligned barrier without the rest of its warp.

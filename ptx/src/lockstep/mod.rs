@@ -5,14 +5,18 @@
 //! the exchanges that it would keep from meeting, and [`forks`] the barriers. Each question is asked
 //! of a [`Group`] of lanes, on a copy of the function with its calls inlined.
 
+mod cycle;
 mod dependence;
 mod divergence;
 pub mod forks;
+mod idle;
 mod inline;
 pub mod meetings;
 pub mod polling;
 mod shared_writes;
 pub mod sites;
+
+use std::rc::Rc;
 
 use self::{
     dependence::Dependences,
@@ -21,7 +25,8 @@ use self::{
     sites::{Site, Sites},
 };
 use crate::{
-    analysis::{call_graph::Functions, flow::Flow},
+    Result,
+    analysis::{call_graph::Functions, effort::Effort, flow::Flow},
     ir::{BlockId, Body, Function, FunctionId, Instruction, Module, WARP_LANES},
 };
 
@@ -68,7 +73,8 @@ pub struct Subject<'m> {
     pub flow: Flow,
     group: Group,
     block_shape: Option<[u32; 3]>,
-    shared_writes: SharedWrites,
+    shared_writes: Rc<SharedWrites>,
+    effort: Effort,
 }
 
 /// The kernels that have sites, and the functions with sites that could not be inlined into them.
@@ -76,20 +82,23 @@ pub fn subjects(module: &Module, group: Group) -> impl Iterator<Item = Subject<'
     let relevant = functions_leading_to(module, |_| true);
     let collective = group.collective_functions(module);
     let block_shape = module.block_shape();
-    let shared_writes = SharedWrites::new(module);
+    let shared_writes = Rc::new(SharedWrites::new(module));
+    let mut allowance = inline::Allowance::default();
     let kernels = (module.functions.iter()).filter(|(_, it)| it.kernel.is_some());
     let mut pending: Vec<_> = kernels.map(|(id, _)| id).collect();
     let mut seen = Functions::default();
     std::iter::from_fn(move || {
         let mut next = std::iter::from_fn(|| pending.pop());
         let id = next.find(|&id| relevant.contains(&id) && seen.insert(id))?;
-        let mut body = inline::flatten(module, id, &relevant);
+        let mut body = inline::flatten(module, id, &relevant, &mut allowance);
         pending.extend(body.callees());
         let sites = Sites::isolate(&mut body, &collective);
+        let effort = Effort::allowed_for(&body);
         Some(Subject {
             id,
             function: module.functions.get(id)?,
-            flow: Flow::new(&body, sites.exit),
+            flow: Flow::new(&body, sites.exit, &effort),
+            effort,
             body,
             sites,
             group,
@@ -100,10 +109,11 @@ pub fn subjects(module: &Module, group: Group) -> impl Iterator<Item = Subject<'
 }
 
 impl Subject<'_> {
-    pub fn analyse<T>(&self, question: impl FnOnce(&Analysis) -> T) -> T {
+    pub fn analyse<T>(&self, question: impl FnOnce(&Analysis) -> T) -> Result<T> {
         let (body, flow, group) = (&self.body, &self.flow, self.group);
-        let dependences = &Dependences::new(body, flow);
-        question(&Analysis {
+        let dependences = &Dependences::new(body, flow, &self.effort);
+        let answer = question(&Analysis {
+            effort: &self.effort,
             group,
             body,
             sites: &self.sites,
@@ -111,7 +121,8 @@ impl Subject<'_> {
             flow,
             dependences,
             divergence: Divergence::new(body, flow, dependences, group, self.block_shape),
-        })
+        });
+        self.effort.verdict(self.function.span).map(|()| answer)
     }
 }
 
@@ -124,15 +135,28 @@ pub struct Analysis<'a> {
     flow: &'a Flow,
     dependences: &'a Dependences<'a>,
     divergence: Divergence,
+    effort: &'a Effort,
 }
 
 impl<'a> Analysis<'a> {
     fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + use<'a> {
-        self.body.blocks[block]
-            .terminator
-            .successors()
-            .iter()
-            .copied()
+        self.ration(self.body.blocks[block].terminator.successors())
+    }
+
+    fn predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> + use<'a> {
+        self.ration(self.flow.predecessors(block))
+    }
+
+    fn deciders(&self, block: BlockId) -> impl Iterator<Item = (BlockId, BlockId)> + use<'a> {
+        self.ration(self.flow.deciders(block))
+    }
+
+    fn decided_by(&self, branch: BlockId) -> impl Iterator<Item = BlockId> + use<'a> {
+        self.ration(self.flow.decided_by(branch))
+    }
+
+    fn ration<T: Copy>(&self, list: &'a [T]) -> impl Iterator<Item = T> + use<'a, T> {
+        self.effort.ration(list).iter().copied()
     }
 
     /// The instruction of a block that is a [`Site`].

@@ -5,7 +5,6 @@ use crate::{
     ir::{Instruction, MatrixOp, Module, Op, Operand, ResidentOp, Space, Symbol, Type},
 };
 
-#[derive(Clone)]
 pub struct SharedWrites {
     /// Whether a generic address can lead there.
     is_exposed: bool,

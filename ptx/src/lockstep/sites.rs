@@ -80,7 +80,7 @@ impl Sites {
                 };
                 gathered = site == Site::Gathering;
                 let own = follow(body, current);
-                body.blocks[own].instructions.push(instruction);
+                body.blocks[own].instructions = vec![instruction];
                 found.push((own, site));
                 current = follow(body, own);
             }

@@ -239,6 +239,14 @@ fn calls() -> Vec<Case> {
 const EXPANSION: &str = "limit of 1048576 instructions";
 
 fn code() -> Vec<Case> {
+    let analysis = "limit of 8388608 steps";
+    let loops = |depth: usize| {
+        move || {
+            let heads = repeat(depth, |i| format!("head{i}: add.u32 %x, %x, 1;"));
+            let tails = repeat(depth, |i| format!("@%p bra head{};", depth - 1 - i));
+            kernel(&format!("{heads} bar.sync 0; {tails}"))
+        }
+    };
     let tables = "limit of 1048576 targets";
     vec![
         Case::refused(
@@ -261,6 +269,24 @@ fn code() -> Vec<Case> {
                     format!("mov.u64 %a, c{i}; isspacep.const %p, %a;")
                 });
                 module(&constants, &tests)
+            },
+        ),
+        Case::accepted("64 loops around a barrier", loops(64)),
+        Case::refused(
+            "10,000 loops around a barrier",
+            UNSUPPORTED,
+            analysis,
+            loops(10_000),
+        ),
+        Case::refused(
+            "3,000 branches around shuffles",
+            UNSUPPORTED,
+            analysis,
+            || {
+                let shuffle = "shfl.sync.bfly.b32 %x, %x, 1, 31, -1;";
+                let case = |i| format!("@%q{i} bra else{i}; {shuffle} bra end; else{i}:");
+                let tests = repeat(3000, |i| format!("setp.eq.u32 %q{i}, %x, {i}; {}", case(i)));
+                kernel(&format!(".reg .pred %q<3000>; {tests} end:"))
             },
         ),
         Case::refused("many long ways to a trap", UNSUPPORTED, EXPANSION, || {

@@ -114,8 +114,11 @@ fn a_variable_is_left_out_if_its_contents_lead_to_an_undefined_one() {
         panic!("{:?}", module.variables());
     };
     let address_of = |index| 0x1000 * (index as u64 + 1);
-    assert_eq!(word.initial_bytes(address_of), 5_u32.to_le_bytes());
-    assert_eq!(pointer.initial_bytes(address_of), 0x1002_u64.to_le_bytes());
+    assert_eq!(word.initial_runs(address_of)[0].bytes, 5_u32.to_le_bytes());
+    assert_eq!(
+        pointer.initial_runs(address_of)[0].bytes,
+        0x1002_u64.to_le_bytes()
+    );
 }
 
 #[test]

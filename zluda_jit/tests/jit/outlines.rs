@@ -53,7 +53,7 @@ fn assert_same_both_ways(image: &Image) {
             .map(|it| it << 20)
             .collect();
         let variables = module.variables().iter();
-        let variables = variables.map(|it| (&it.name, it.initial_bytes(|index| addresses[index])));
+        let variables = variables.map(|it| (&it.name, it.initial_runs(|index| addresses[index])));
         let declared = format!("{:?} {:?}", module.kernels(), Vec::from_iter(variables));
         let code = |kernel| module.compile(kernel, target())?.link(&addresses, Some(64));
         (

@@ -45,7 +45,8 @@ fn is_candidate(path: &Path) -> bool {
 }
 
 fn is_named_as_ptx(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "ptx")
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("ptx"))
 }
 
 /// Whether a file that nobody named holds CUDA code, sound or not.

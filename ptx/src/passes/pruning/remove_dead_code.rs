@@ -6,6 +6,7 @@ use std::mem;
 
 use crate::{
     Result,
+    analysis::lists::Lists,
     ir::{Body, Instruction, Module, Op, Param},
 };
 
@@ -31,14 +32,16 @@ pub fn from(body: &mut Body, may_go: fn(&Op) -> bool) {
 }
 
 fn needed_registers(body: &Body, may_go: fn(&Op) -> bool) -> Vec<bool> {
-    let mut writers = vec![Vec::new(); body.registers.len()];
+    let mut writes = Vec::new();
     let mut pending = Vec::new();
     for instruction in body.instructions() {
         if may_go(&instruction.op) {
-            instruction
-                .results
-                .iter()
-                .for_each(|result| writers[result.index()].push(instruction));
+            writes.extend(
+                instruction
+                    .results
+                    .iter()
+                    .map(|it| (it.index(), instruction)),
+            );
         } else {
             pending.extend(instruction.registers_read());
         }
@@ -50,6 +53,7 @@ fn needed_registers(body: &Body, may_go: fn(&Op) -> bool) -> Vec<bool> {
     );
     pending.extend(body.returns.iter().filter_map(Param::register));
 
+    let writers = Lists::new(body.registers.len(), || writes.iter().copied());
     let mut needed = vec![false; body.registers.len()];
     while let Some(register) = pending.pop() {
         if !mem::replace(&mut needed[register.index()], true) {

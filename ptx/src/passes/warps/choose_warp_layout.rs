@@ -19,7 +19,7 @@ pub fn run(module: &mut Module) -> Result<()> {
     if module.warps != WarpLayout::Paired || !has_pairs {
         return Ok(());
     }
-    let Some(wait) = find_wait(module) else {
+    let Some(wait) = find_wait(module)? else {
         return Ok(());
     };
     module.warps = WarpLayout::Alone;
@@ -39,11 +39,14 @@ pub fn run(module: &mut Module) -> Result<()> {
 }
 
 /// A place at which a warp may wait for its neighbour.
-fn find_wait(module: &Module) -> Option<Span> {
+fn find_wait(module: &Module) -> Result<Option<Span>> {
     if let Some(barrier) = module.instructions().find(|it| it.is_partial_barrier()) {
-        return Some(barrier.span);
+        return Ok(Some(barrier.span));
     }
-    lockstep::subjects(module, Group::Pair).find_map(|subject| subject.analyse(find_wait_in))
+    let mut subjects = lockstep::subjects(module, Group::Pair);
+    subjects
+        .find_map(|it| it.analyse(find_wait_in).transpose())
+        .transpose()
 }
 
 fn find_wait_in(analysis: &Analysis) -> Option<Span> {

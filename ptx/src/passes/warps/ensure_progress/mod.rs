@@ -18,9 +18,11 @@ use crate::{
 
 pub fn run(module: &mut Module) -> Result<()> {
     let collective = Group::Warp.collective_functions(module);
-    let rewritten: Vec<_> = lockstep::subjects(module, Group::Warp)
-        .filter_map(|subject| Some((subject.id, rewrite(subject)?)))
-        .collect();
+    let mut rewritten = Vec::new();
+    for subject in lockstep::subjects(module, Group::Warp) {
+        let id = subject.id;
+        rewritten.extend(rewrite(subject)?.map(|body| (id, body)));
+    }
     for (id, body) in rewritten {
         if let Some(function) = module.functions.get_mut(id) {
             function.body = Some(body);
@@ -28,24 +30,24 @@ pub fn run(module: &mut Module) -> Result<()> {
     }
     for (id, function) in module.functions.iter_mut() {
         if let Some(body) = function.body.as_mut().filter(|_| collective.contains(&id)) {
-            turns::start_together(body, &collective, function.span);
+            turns::start_together(body, &collective, function.span)?;
         }
     }
     Ok(())
 }
 
 /// Gives nothing if lockstep runs the body as it is.
-fn rewrite(mut subject: Subject) -> Option<Body> {
-    let (polls, meetings) = subject.analyse(|it| (polling::find(it), meetings::find(it)));
+fn rewrite(mut subject: Subject) -> Result<Option<Body>> {
+    let (polls, meetings) = subject.analyse(|it| (polling::find(it), meetings::find(it)))?;
     let hazards = schedule::Hazards {
         starts: [polls.starts, meetings.branches].concat(),
         polls: polls.reads,
         at_barriers: meetings.at_barriers,
     };
     if hazards.starts.is_empty() {
-        return None;
+        return Ok(None);
     }
     let (sites, flow, span) = (&subject.sites, &subject.flow, subject.function.span);
     schedule::rewrite(&mut subject.body, sites, flow, &hazards, span);
-    Some(subject.body)
+    Ok(Some(subject.body))
 }

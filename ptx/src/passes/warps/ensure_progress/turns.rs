@@ -9,17 +9,19 @@
 use ptx_parser::Span;
 
 use crate::{
+    Result,
     analysis::{
         call_graph::Functions,
         closure,
+        effort::Effort,
         flow::{Blocks, Shape},
     },
     ir::{Block, BlockId, Body, Instruction, Op, Terminator, WarpOp},
     lockstep::sites::{ALL_LANES, Site},
 };
 
-pub fn start_together(body: &mut Body, collective: &Functions, span: Span) {
-    let shape = Shape::new(body);
+pub fn start_together(body: &mut Body, collective: &Functions, span: Span) -> Result<()> {
+    let (shape, effort) = (Shape::new(body), Effort::allowed_for(body));
     let gathers = |it: &Instruction| match &it.op {
         Op::Call(call) => collective.contains(&call.callee),
         _ => Site::of(it).is_some_and(|site| site != Site::Read),
@@ -29,10 +31,12 @@ pub fn start_together(body: &mut Body, collective: &Functions, span: Span) {
         .map(|(id, _)| id)
         .collect();
     let loops: Vec<_> = (shape.order.iter())
-        .map(|&head| (head, ways_in(body, &shape, &meetings, head)))
+        .map(|&head| (head, ways_in(body, &shape, &meetings, head, &effort)))
+        .filter(|(_, sources)| !sources.is_empty())
         .collect();
+    effort.verdict(span)?;
 
-    for (head, sources) in loops.into_iter().filter(|it| !it.1.is_empty()) {
+    for (head, mut sources) in loops {
         let first = add_gate(body, head, span);
         let latches: Vec<_> = sources
             .iter()
@@ -46,6 +50,7 @@ pub fn start_together(body: &mut Body, collective: &Functions, span: Span) {
             }
             _ => add_gate(body, first, span),
         };
+        sources.dedup();
         for source in sources {
             let gate = if shape.is_backward(source, head) {
                 last
@@ -56,6 +61,7 @@ pub fn start_together(body: &mut Body, collective: &Functions, span: Span) {
             targets.filter(|it| **it == head).for_each(|it| *it = gate);
         }
     }
+    Ok(())
 }
 
 fn add_gate(body: &mut Body, next: BlockId, span: Span) -> BlockId {
@@ -77,15 +83,24 @@ fn gather(body: &mut Body, block: BlockId, span: Span) {
 
 /// The blocks that must reach `head` through a gate, if it starts a loop that needs one. A way back
 /// that has passed no meeting is an inner loop with the same start, and stays one.
-fn ways_in(body: &Body, shape: &Shape, meetings: &Blocks, head: BlockId) -> Vec<BlockId> {
+fn ways_in(
+    body: &Body,
+    shape: &Shape,
+    meetings: &Blocks,
+    head: BlockId,
+    effort: &Effort,
+) -> Vec<BlockId> {
     let sources = shape.predecessors(head).iter().copied();
     let repeats = |&block: &BlockId| shape.is_backward(block, head);
     let inside = closure(sources.clone().filter(repeats), |block| {
-        let before = shape.predecessors(block).iter().copied();
+        let before = effort.ration(shape.predecessors(block)).iter().copied();
         before.filter(move |it| block != head && repeats(it))
     });
     let met = closure(inside.intersection(meetings).copied(), |block| {
-        let after = body.blocks[block].terminator.successors().iter().copied();
+        let after = effort
+            .ration(body.blocks[block].terminator.successors())
+            .iter()
+            .copied();
         after.filter(|it| *it != head && inside.contains(it))
     });
     let branches = inside.iter().map(|&it| &body.blocks[it]).map(|block| {
@@ -94,7 +109,7 @@ fn ways_in(body: &Body, shape: &Shape, meetings: &Blocks, head: BlockId) -> Vec<
         2 * calls + block.terminator.successors().len().saturating_sub(1)
     });
     // A loop whose one branch is its exit has a single way round.
-    if met.is_empty() || branches.sum::<usize>() < 2 {
+    if met.is_empty() || branches.filter(|&it| it > 0).take(2).sum::<usize>() < 2 {
         return Vec::new();
     }
     sources

@@ -6,6 +6,7 @@
 use crate::{
     analysis::{
         closure,
+        effort::Effort,
         facts::{Fact, Facts},
         flow::{Blocks, Flow},
     },
@@ -13,31 +14,39 @@ use crate::{
 };
 
 /// The blocks that end in such a branch. Those in `gathering` have a matrix instruction.
-pub fn find(body: &Body, flow: &Flow, gathering: &Blocks) -> Blocks {
+pub fn find(body: &Body, flow: &Flow, gathering: &Blocks, effort: &Effort) -> Blocks {
     let fixed = fixed_values(body);
     let agrees = |&block: &BlockId| {
         let selector = body.blocks[block].terminator.selector();
         selector.is_none_or(|it| fixed.of(it) == Some(Fixed(true)))
-            || guards_gathering(body, flow, gathering, block)
+            || guards_gathering(body, flow, gathering, block, effort)
     };
     body.blocks.ids().filter(agrees).collect()
 }
 
 /// Whether one arm must lead to a matrix instruction that the other cannot reach before the two
 /// join. PTX requires the whole warp there, so if any lane takes that arm, all do.
-fn guards_gathering(body: &Body, flow: &Flow, gathering: &Blocks, branch: BlockId) -> bool {
+fn guards_gathering(
+    body: &Body,
+    flow: &Flow,
+    gathering: &Blocks,
+    branch: BlockId,
+    effort: &Effort,
+) -> bool {
     let &[first, second] = body.blocks[branch].terminator.successors() else {
         return false;
     };
     let guards = |arm, other| {
         let decided = flow.decided_by(branch).iter();
         let certain: Vec<_> = decided
-            .filter(|&&it| gathering.contains(&it) && flow.deciders(it).contains(&(branch, arm)))
+            .filter(|&&it| {
+                gathering.contains(&it) && effort.ration(flow.deciders(it)).contains(&(branch, arm))
+            })
             .collect();
         !certain.is_empty() && {
             let apart = |it: &BlockId| *it != flow.join(branch);
             let reached = closure(Some(other).filter(apart), |block| {
-                let next = body.blocks[block].terminator.successors();
+                let next = effort.ration(body.blocks[block].terminator.successors());
                 next.iter().copied().filter(apart)
             });
             certain.iter().any(|it| !reached.contains(it))

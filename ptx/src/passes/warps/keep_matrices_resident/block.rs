@@ -3,18 +3,22 @@
 //! Results go to new registers and copies are seen through. The old registers keep what they had at
 //! the block's start, until its end gives them their last values.
 
-use std::{collections::BTreeMap, mem};
+use std::{collections::BTreeMap, mem, ops::Range};
 
 use ptx_parser::Span;
 use rustc_hash::FxHashMap;
 
 use super::pairs;
-use crate::ir::{Arena, BlockId, Body, Builder, Instruction, Op, Operand, Register, Type};
+use crate::ir::{
+    Arena, BlockId, Body, Builder, Instruction, Op, Operand, Register, Strength, Type,
+};
 
 pub struct OpenBlock {
     pub instructions: Vec<Instruction>,
     /// For each value, the index of its instruction and its place among the results.
     sources: FxHashMap<Register, (usize, usize)>,
+    /// For each position, how many instructions before it may change what memory is seen to hold.
+    changes_before: Vec<u32>,
     /// What the block's end gives to registers that outlive it.
     pub outputs: BTreeMap<Register, Operand>,
     /// What is to stand before each instruction, and last before the block's end.
@@ -49,7 +53,13 @@ impl OpenBlock {
             let results = instruction.results.iter().enumerate();
             sources.extend(results.map(|(place, &value)| (value, (index, place))));
         }
+        let mut changes = 0;
+        let counts = instructions.iter().map(|it| {
+            changes += u32::from(!keeps_memory(it));
+            changes
+        });
         Self {
+            changes_before: [0].into_iter().chain(counts).collect(),
             insertions: vec![Vec::new(); instructions.len() + 1],
             outputs: values
                 .into_iter()
@@ -63,6 +73,10 @@ impl OpenBlock {
     /// `None` for a literal, and for what a register held at the block's start.
     pub fn source(&self, value: Operand) -> Option<(usize, usize)> {
         self.sources.get(&value.register()?).copied()
+    }
+
+    pub fn keeps_memory(&self, positions: Range<usize>) -> bool {
+        self.changes_before[positions.start] == self.changes_before[positions.end]
     }
 
     pub fn constant(&self, value: Operand) -> Option<u64> {
@@ -123,5 +137,12 @@ impl OpenBlock {
             let whole = insertion.into_iter().chain(instructions.next());
             body.blocks[id].instructions.extend(whole);
         }
+    }
+}
+
+fn keeps_memory(instruction: &Instruction) -> bool {
+    match instruction.op {
+        Op::Load(access) => access.strength == Strength::Weak,
+        ref other => other.is_removable(),
     }
 }

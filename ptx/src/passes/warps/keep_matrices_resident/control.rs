@@ -5,20 +5,21 @@
 
 use std::iter;
 
-use petgraph::{algo::dominators::Dominators, graph::NodeIndex};
-
 use super::agreement;
 use crate::{
     analysis::{
         closure,
-        flow::{Blocks, Flow, node},
+        dominators::Dominators,
+        effort::Effort,
+        flow::{Blocks, Flow},
     },
     ir::{Block, BlockId, Body, Id, Op, Terminator},
 };
 
 pub struct Control {
     flow: Flow,
-    dominators: Dominators<NodeIndex>,
+    pub dominators: Dominators,
+    pub effort: Effort,
     /// The blocks whose branch all lanes take alike.
     agreed: Blocks,
     /// The blocks that only some lanes may run, on their way to a matrix instruction.
@@ -34,8 +35,8 @@ pub struct Loop {
 }
 
 impl Control {
-    pub fn new(body: &Body) -> Self {
-        let flow = flow_of(body);
+    pub fn new(body: &Body, effort: Effort) -> Self {
+        let flow = flow_of(body, &effort);
         let having = |test: fn(&Block) -> bool| {
             let blocks = flow.order.iter().copied();
             blocks.filter(move |&id| body.blocks.get(id).is_some_and(test))
@@ -45,7 +46,7 @@ impl Control {
             ops.any(|op| matches!(op, Op::Matrix(_)))
         })
         .collect();
-        let agreed = agreement::find(body, &flow, &gathering);
+        let agreed = agreement::find(body, &flow, &gathering, &effort);
         let leading_on = closure(gathering.iter().copied(), |block| {
             flow.predecessors(block).iter().copied()
         });
@@ -70,6 +71,7 @@ impl Control {
             multiplying: having(multiplies).collect(),
             dominators: flow.dominators(),
             agreed,
+            effort,
             flow,
         }
     }
@@ -78,28 +80,26 @@ impl Control {
         !self.partial.contains(&block)
     }
 
-    /// The block, and then all that come before it on every path.
-    pub fn dominators(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        iter::successors(Some(block), |block| {
-            let above = self.dominators.immediate_dominator(node(*block))?;
-            Some(Id::new(above.index()))
-        })
-    }
-
     /// The loops that have products, and only one way in.
     pub fn loops(&self, body: &Body) -> Vec<Loop> {
         let multiplying: Blocks = self.multiplying.iter().copied().collect();
-        let before = |block| self.flow.predecessors(block).iter().copied();
+        let before = |block| {
+            self.effort
+                .ration(self.flow.predecessors(block))
+                .iter()
+                .copied()
+        };
         let loop_at = |&head: &BlockId| {
             let repeats = |&from: &BlockId| {
-                self.flow.is_backward(from, head) && self.dominators(from).any(|it| it == head)
+                self.flow.is_backward(from, head) && self.dominators.dominates(head, from)
             };
             let latches = before(head).filter(repeats);
             let blocks = closure(latches, |block| {
                 before(block).filter(move |_| block != head)
             });
             let follows_product = |&from: &BlockId| {
-                let mut within = self.dominators(from).take_while(|it| blocks.contains(it));
+                let above = iter::successors(Some(from), |&it| self.dominators.immediate(it));
+                let mut within = above.take_while(|it| blocks.contains(it) && self.effort.spend(1));
                 let runs_alike = |it| self.flow.deciders(it) == self.flow.deciders(from);
                 self.agreed.contains(&from)
                     && within.any(|it| multiplying.contains(&it) && runs_alike(it))
@@ -118,7 +118,7 @@ impl Control {
 }
 
 /// Of a copy without instructions, in which all ways end in one block.
-fn flow_of(body: &Body) -> Flow {
+fn flow_of(body: &Body, effort: &Effort) -> Flow {
     let exit = Id::new(body.blocks.len());
     let mut outline = Body::default();
     for block in body.blocks.values() {
@@ -131,5 +131,5 @@ fn flow_of(body: &Body) -> Flow {
         });
     }
     outline.blocks.add(Block::default());
-    Flow::new(&outline, exit)
+    Flow::new(&outline, exit, effort)
 }

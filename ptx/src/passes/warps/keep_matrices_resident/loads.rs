@@ -1,7 +1,7 @@
 //! Reads a matrix from memory once more, in its resident form, if loads gave all of its fragment.
 
 use super::{block::OpenBlock, rewriter::Matrix};
-use crate::ir::{Instruction, MatrixOp, Op, Operand, Resident, ResidentOp, Role, Strength};
+use crate::ir::{MatrixOp, Op, Operand, Resident, ResidentOp, Role};
 
 pub struct Load {
     /// The instruction that it must stand before.
@@ -53,12 +53,8 @@ fn tiled(block: &OpenBlock, matrix: &Matrix, sources: &[(usize, usize)]) -> Opti
     }
     let indices = || sources.iter().map(|&(index, _)| index);
     let (first, last) = (indices().min()?, indices().max()?);
-    let keeps_memory = |it: &Instruction| match it.op {
-        Op::Load(access) => access.strength == Strength::Weak,
-        ref other => other.is_removable(),
-    };
     let is_factor = matrix.form.fragment.role != Role::Accumulator;
-    (is_factor && block.instructions[first..last].iter().all(keeps_memory)).then_some(Load {
+    (is_factor && block.keeps_memory(first..last)).then_some(Load {
         index: last,
         op: ResidentOp::LoadTiles(matrix.form),
         operands,

@@ -18,6 +18,7 @@ use self::{control::Control, rewriter::Rewriter};
 use crate::ir::Resident;
 use crate::{
     Result,
+    analysis::effort::Effort,
     ir::{Instruction, Lineup, MatrixOp, MatrixProduct, Module, Op},
 };
 
@@ -25,11 +26,15 @@ pub fn run(module: &mut Module) -> Result<()> {
     let Some(lineup) = module.family.and_then(Lineup::of) else {
         return Ok(());
     };
-    for body in module.bodies_mut() {
-        if body.instructions().any(|it| product(it).is_some()) {
-            let control = Control::new(body);
+    for (_, function) in module.functions.iter_mut() {
+        if let Some(body) = &mut function.body
+            && body.instructions().any(|it| product(it).is_some())
+        {
+            let control = Control::new(body, Effort::allowed_for(body));
+            control.effort.verdict(function.span)?;
             offsets::peel(body, &control);
             Rewriter::new(body, &control, lineup).run();
+            control.effort.verdict(function.span)?;
         }
     }
     Ok(())

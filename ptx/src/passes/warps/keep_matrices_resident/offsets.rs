@@ -36,29 +36,38 @@ pub fn peel(body: &mut Body, control: &Control) {
             .flatten()
             .filter(|&(home, own)| match home == block {
                 true => own < index,
-                false => control.dominators(block).any(|it| it == home),
+                false => control.dominators.dominates(home, block),
             })
     };
 
+    // For each sum on the way to an address, the register that it all starts from, and the distance.
+    let mut peeled = FxHashMap::<Place, (Register, u64)>::default();
     for place in places {
         let load = at(body, place);
         let (
             Op::Matrix(MatrixOp::LoadTiles(_)),
-            &[
-                Operand::Register(mut address),
-                Operand::Immediate(mut offset),
-            ],
+            &[Operand::Register(mut address), Operand::Immediate(offset)],
         ) = (&load.op, &load.operands[..])
         else {
             continue;
         };
-        let mut user = place;
+        let (mut user, mut sums, mut distance) = (place, Vec::new(), 0);
         while let Some(sum) = writer(address, user)
             && let Some((base, constant)) = as_sum(at(body, sum))
             && writer(base, sum).is_some()
         {
-            (address, offset, user) = (base, (offset + constant) & u64::from(u32::MAX), sum);
+            if let Some(&known) = peeled.get(&sum) {
+                (address, distance) = known;
+                break;
+            }
+            sums.push((sum, constant));
+            (address, user) = (base, sum);
         }
+        for (sum, constant) in sums.into_iter().rev() {
+            distance += constant;
+            peeled.insert(sum, (address, distance));
+        }
+        let offset = (offset + distance) & u64::from(u32::MAX);
         let operands = [address.into(), Operand::Immediate(offset)];
         body.blocks[place.0].instructions[place.1].operands = operands.into_iter().collect();
     }

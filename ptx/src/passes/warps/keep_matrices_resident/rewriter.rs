@@ -10,6 +10,7 @@ use super::{
     control::{Control, Loop},
     loads, pairs, product,
 };
+use crate::analysis::lists::Lists;
 use crate::ir::{
     Block, BlockId, Body, Fragment, Instruction, Lineup, MatrixOp, Op, Operand, Param, Register,
     Resident, ResidentOp, Results, Role, Terminator,
@@ -33,8 +34,10 @@ pub struct Rewriter<'a> {
     control: &'a Control,
     lineup: Lineup,
     /// For each of the body's first registers, the blocks that write it and those that read it.
-    writers: Vec<BTreeSet<BlockId>>,
-    readers: Vec<BTreeSet<BlockId>>,
+    writers: Lists<BlockId>,
+    readers: Lists<BlockId>,
+    /// And whether only whole warps write it.
+    is_whole: Vec<bool>,
     open: BTreeMap<BlockId, OpenBlock>,
     /// The resident forms that each block has so far, and the first instruction that may use each.
     known: FxHashMap<(BlockId, Matrix), (usize, Vec<Operand>)>,
@@ -46,13 +49,21 @@ pub struct Rewriter<'a> {
 
 impl<'a> Rewriter<'a> {
     pub fn new(body: &'a mut Body, control: &'a Control, lineup: Lineup) -> Self {
-        let mut writers = vec![BTreeSet::new(); body.registers.len()];
-        let mut readers = writers.clone();
-        for (id, block) in body.blocks.iter() {
-            for instruction in &block.instructions {
-                (instruction.results.iter()).for_each(|it| _ = writers[it.index()].insert(id));
-                (instruction.registers_read()).for_each(|it| _ = readers[it.index()].insert(id));
-            }
+        let count = body.registers.len();
+        let placed = || {
+            let blocks = body.blocks.iter();
+            blocks.flat_map(|(id, block)| block.instructions.iter().map(move |it| (id, it)))
+        };
+        let writers = Lists::new(count, || {
+            placed().flat_map(|(id, it)| it.results.iter().map(move |it| (it.index(), id)))
+        });
+        let readers = Lists::new(count, || {
+            placed().flat_map(|(id, it)| it.registers_read().map(move |it| (it.index(), id)))
+        });
+        let is_whole = |register| writers[register].iter().all(|&it| control.is_whole(it));
+        let mut is_whole = Vec::from_iter((0..count).map(is_whole));
+        for param in body.params.iter().filter_map(Param::register) {
+            is_whole[param.index()] = false;
         }
         Self {
             body,
@@ -60,6 +71,7 @@ impl<'a> Rewriter<'a> {
             lineup,
             writers,
             readers,
+            is_whole,
             open: BTreeMap::new(),
             known: FxHashMap::default(),
             shadows: FxHashMap::default(),
@@ -182,11 +194,8 @@ impl<'a> Rewriter<'a> {
 
     /// Whether these are old registers, which only whole warps write.
     fn can_shadow(&self, matrix: &Matrix) -> bool {
-        matrix.registers().all(|register| {
-            let writers = self.writers.get(register.index());
-            writers.is_some_and(|blocks| blocks.iter().all(|&it| self.control.is_whole(it)))
-                && !self.body.params.contains(&Param::Register(register))
-        }) && matrix.registers().count() == matrix.operands.len()
+        (matrix.registers()).all(|it| self.is_whole.get(it.index()) == Some(&true))
+            && matrix.registers().count() == matrix.operands.len()
     }
 
     fn add_shadow(&mut self, matrix: Matrix) -> Vec<Operand> {
@@ -198,7 +207,9 @@ impl<'a> Rewriter<'a> {
     }
 
     fn writers_of(&self, matrix: &Matrix) -> BTreeSet<BlockId> {
-        let writers = matrix.registers().flat_map(|it| &self.writers[it.index()]);
+        let writers = matrix
+            .registers()
+            .flat_map(|it| self.control.effort.ration(&self.writers[it.index()]));
         writers.copied().collect()
     }
 
@@ -223,19 +234,22 @@ impl<'a> Rewriter<'a> {
     }
 
     fn is_read_after(&self, each: &Loop, register: Register) -> bool {
-        (self.readers[register.index()].iter()).any(|it| !each.blocks.contains(it))
+        let readers = self.readers[register.index()].iter();
+        let mut readers = readers.take_while(|_| self.control.effort.spend(1));
+        readers.any(|it| !each.blocks.contains(it))
     }
 
     /// Shadows the registers in which products leave their results for the code after a loop.
     fn shadow_results(&mut self, each: &Loop) {
         let mut results = Vec::new();
-        for (&id, block) in self.open.iter().filter(|(id, _)| each.blocks.contains(id)) {
+        let blocks = BTreeSet::from_iter(&each.blocks).into_iter();
+        for (&id, block) in blocks.filter_map(|id| self.open.get_key_value(id)) {
             let outputs = block.outputs.iter();
             let holders: FxHashMap<Operand, Operand> = outputs
                 .filter(|&(&register, _)| self.is_read_after(each, register))
                 .map(|(&register, &value)| (value, register.into()))
                 .collect();
-            for instruction in &block.instructions {
+            for instruction in self.control.effort.ration(&block.instructions) {
                 let holder = |&value: &Register| holders.get(&value.into()).copied();
                 if let Op::Matrix(MatrixOp::Resident(ResidentOp::Export(form))) = instruction.op
                     && let Some(operands) = instruction.results.iter().map(holder).collect()
@@ -260,17 +274,22 @@ impl<'a> Rewriter<'a> {
     /// needs the exports inside the loop any more.
     fn export_after(&mut self, loops: &[Loop]) {
         let mut edges = BTreeMap::<_, BTreeSet<usize>>::new();
+        let sums = self.shadowed.iter().enumerate();
+        let sums = sums.filter(|(_, it)| it.form.fragment.role == Role::Accumulator);
+        let writes = sums.flat_map(|(number, it)| {
+            (self.writers_of(it).into_iter()).map(move |block| (block.index(), number))
+        });
+        let writes = Vec::from_iter(writes);
+        let written = Lists::new(self.body.blocks.len(), || writes.iter().copied());
         for each in loops {
-            let is_wanted = |matrix: &Matrix| {
-                matrix.form.fragment.role == Role::Accumulator
-                    && self
-                        .writers_of(matrix)
-                        .iter()
-                        .any(|it| each.blocks.contains(it))
-                    && matrix.registers().any(|it| self.is_read_after(each, it))
-            };
-            let wanted = (0..self.shadowed.len()).filter(|&it| is_wanted(&self.shadowed[it]));
-            let wanted: Vec<_> = wanted.collect();
+            let inside = each
+                .blocks
+                .iter()
+                .flat_map(|it| self.control.effort.ration(&written[it.index()]));
+            let mut wanted = BTreeSet::from_iter(inside.copied());
+            wanted.retain(|&it| {
+                (self.shadowed[it].registers()).any(|it| self.is_read_after(each, it))
+            });
             for &edge in &each.exits {
                 edges.entry(edge).or_default().extend(&wanted);
             }
