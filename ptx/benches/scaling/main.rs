@@ -56,7 +56,7 @@ fn print_counts<'a>(
 ) -> Result<(), Box<dyn Error>> {
     println!("{:<22}{:>7}{:>14}", "Growth in", "From", "Instructions");
     for shape in shapes {
-        let size = scale * shape.size;
+        let size = shape.size(scale);
         let ratio = count::instructions(shape, GROWTH * size)? / count::instructions(shape, size)?;
         println!("{:<22}{size:>7}{ratio:>14.1}", shape.name);
     }
@@ -72,7 +72,7 @@ fn print_costs<'a>(
         "Growth in", "From", "Parse", "Lower", "Passes", "All", "Memory"
     );
     for shape in shapes {
-        let size = scale * shape.size;
+        let size = shape.size(scale);
         let [small, large] = best_costs(shape, [1, GROWTH].map(|n| shape.module(n * size)))?;
         print!("{:<22}{:>7}", shape.name, size);
         for (large, small) in large.seconds.iter().zip(small.seconds) {

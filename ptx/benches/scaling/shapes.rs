@@ -5,13 +5,19 @@ use crate::control;
 pub struct Shape {
     pub name: &'static str,
     /// The smaller of the two sizes that are measured.
-    pub size: usize,
+    size: usize,
+    /// Whether a larger size would pass a limit.
+    is_at_limit: bool,
     /// Whether its bodies are read only as kernels reach them.
     pub is_outlined: bool,
     items: fn(usize) -> String,
 }
 
 impl Shape {
+    pub fn size(&self, scale: usize) -> usize {
+        self.size * if self.is_at_limit { 1 } else { scale }
+    }
+
     pub fn module(&self, size: usize) -> String {
         format!(
             ".version 8.0\n.target sm_80\n.address_size 64\n{}",
@@ -24,6 +30,7 @@ const fn shape(name: &'static str, size: usize, items: fn(usize) -> String) -> S
     Shape {
         name,
         size,
+        is_at_limit: false,
         is_outlined: false,
         items,
     }
@@ -52,8 +59,14 @@ pub const SHAPES: &[Shape] = &[
     shape("variables", 2000, variables),
     shape("sparse rows", 20000, sparse_rows),
     shape("functions", 1000, functions),
-    shape("call depth", 100, call_depth),
-    shape("parameters", 400, parameters),
+    Shape {
+        is_at_limit: true,
+        ..shape("call depth", 100, call_depth)
+    },
+    Shape {
+        is_at_limit: true,
+        ..shape("parameters", 400, parameters)
+    },
     shape("function pointers", 500, function_pointers),
     shape("call table", 500, call_table),
     shape("kernels", 500, kernels),
