@@ -45,7 +45,7 @@ pub const EXPANSION: Limit = count(1 << 20, "instructions", "a kernel's expansio
 pub const ANALYSIS: Limit = count(1 << 23, "steps", "the analysis of nested control flow");
 pub const ANALYSIS_STEPS_PER_INSTRUCTION: u64 = 64;
 
-const fn bytes(most: u64, subject: &'static str) -> Limit {
+pub const fn bytes(most: u64, subject: &'static str) -> Limit {
     Limit {
         most,
         unit: None,
@@ -53,7 +53,7 @@ const fn bytes(most: u64, subject: &'static str) -> Limit {
     }
 }
 
-const fn count(most: u64, unit: &'static str, subject: &'static str) -> Limit {
+pub const fn count(most: u64, unit: &'static str, subject: &'static str) -> Limit {
     Limit {
         most,
         unit: Some(unit),

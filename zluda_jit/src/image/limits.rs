@@ -2,59 +2,8 @@
 //!
 //! Each is held against what the headers say, before anything is read or decompressed.
 
-use ptx_parser::limits::TEXT;
-use std::fmt;
-/// The most of something that we accept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limit {
-    pub most: u64,
-    /// Absent for bytes.
-    unit: Option<&'static str>,
-    subject: &'static str,
-}
-
-const fn bytes(most: u64, subject: &'static str) -> Limit {
-    Limit {
-        most,
-        unit: None,
-        subject,
-    }
-}
-
-const fn count(most: u64, unit: &'static str, subject: &'static str) -> Limit {
-    Limit {
-        most,
-        unit: Some(unit),
-        subject,
-    }
-}
-
-impl Limit {
-    pub fn check(self, amount: u64) -> Result<(), Exceeded> {
-        match amount <= self.most {
-            true => Ok(()),
-            false => Err(Exceeded(self)),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("this exceeds the limit of {0}")]
-pub struct Exceeded(pub Limit);
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (amount, unit) = match self.unit {
-            Some(unit) => (self.most, unit),
-            None => {
-                let power = (self.most.trailing_zeros() / 10).min(4);
-                let unit = ["bytes", "KiB", "MiB", "GiB", "TiB"][power as usize];
-                (self.most >> (10 * power), unit)
-            }
-        };
-        write!(f, "{amount} {unit} for {}", self.subject)
-    }
-}
+pub use ptx_parser::limits::{Exceeded, Limit};
+use ptx_parser::limits::{TEXT, bytes, count};
 
 /// Libraries and archives hold many modules.
 pub const FILE: Limit = bytes(16 << 30, "a file");
