@@ -26,7 +26,7 @@ const UNUSED_SERVICES: [&str; 5] = [
 pub(super) fn apply(module: &Module, target: &Target, level: OptLevel) {
     let context = module.get_context();
     let string = |key, value| context.create_string_attribute(key, value);
-    let features = level.features(target);
+    let features = super::features(target);
 
     let mut common = vec![
         string("target-cpu", target.name),

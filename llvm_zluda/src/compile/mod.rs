@@ -22,15 +22,12 @@ pub enum OptLevel {
     Full,
 }
 
-impl OptLevel {
-    /// LLVM's subtarget features for code at this level.
-    fn features(self, target: &Target) -> String {
-        match self {
-            // With 16-bit registers, unoptimised LLVM 22 loses half of a 64-bit byte swap.
-            Self::None => target.features() + ",-real-true16",
-            Self::Full => target.features(),
-        }
-    }
+/// LLVM's subtarget features for our code.
+///
+/// With 16-bit registers, LLVM 22 crashes on a copy of a scalar register's upper half, and without
+/// optimisation it loses half of a 64-bit byte swap.
+fn features(target: &Target) -> String {
+    target.features() + ",-real-true16"
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -35,7 +35,7 @@ impl Pipeline {
             .create_target_machine(
                 &triple,
                 target.name,
-                &level.features(target),
+                &super::features(target),
                 match level {
                     OptLevel::None => OptimizationLevel::None,
                     OptLevel::Full => OptimizationLevel::Aggressive,

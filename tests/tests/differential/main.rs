@@ -27,8 +27,9 @@ use run::{Failure, Gpu, LEVELS, Setting};
 
 const SEEDS: &str = "ZLUDA_TEST_SEEDS";
 const SAMPLE: Range<u64> = 0..36;
-/// Without optimisation, these spill scalar registers across a loop's turns, which LLVM 22 can get wrong.
-const SPILLING: [u64; 2] = [91, 478];
+/// These meet faults of LLVM 22 that `llvm_zluda` avoids, and that need a whole kernel to show. Two
+/// spill scalar registers across a loop's turns, and the last copies the upper half of one.
+const TRAPS: [u64; 3] = [91, 478, 1281];
 /// One of each family that the software GPU executes.
 const SOFTWARE_GPUS: &str = "gfx90a,gfx942,gfx1010,gfx1030,gfx1100,gfx1151,gfx1201";
 /// Only a kernel or a compilation that hangs takes this long.
@@ -36,7 +37,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 fn seeds() -> Vec<u64> {
     let Ok(text) = env::var(SEEDS) else {
-        return SAMPLE.chain(SPILLING).collect();
+        return SAMPLE.chain(TRAPS).collect();
     };
     let number = |text: &str| -> u64 { text.parse().expect("seeds are given as `7` or `0..100`") };
     let seeds = match text.split_once("..") {
