@@ -24,6 +24,8 @@ pub struct Program {
     pub(in crate::objects) managed: Vec<Option<Arc<Variable>>>,
     kernels: Vec<KernelEntry>,
     kernel_indices: FxHashMap<CString, usize>,
+    /// Several units of a link can have a variable of the same name.
+    variable_indices: FxHashMap<Vec<u8>, Vec<usize>>,
 }
 
 /// What a caller asks of the compiler.
@@ -81,7 +83,13 @@ impl Program {
             on_devices: devices.iter().map(|_| KernelOnDevice::default()).collect(),
         };
         let kernels: Vec<_> = jit.kernels().iter().map(entry).collect();
+        let mut variable_indices = FxHashMap::<_, Vec<_>>::default();
+        for (index, variable) in jit.variables().iter().enumerate() {
+            let name = variable.name.as_bytes().to_vec();
+            variable_indices.entry(name).or_default().push(index);
+        }
         Ok(Arc::new(Self {
+            variable_indices,
             managed: variable::create_managed(&jit, &devices[0])?,
             kernel_indices: kernels.iter().map(|k| k.name.clone()).zip(0..).collect(),
             kernels,
@@ -104,10 +112,9 @@ impl Program {
         name: &CStr,
         reference: Option<Usage>,
     ) -> Result<usize> {
-        let mut variables = self.jit.variables().iter();
-        let index = variables.position(|variable| {
-            variable.name.as_bytes() == name.to_bytes() && variable.reference == reference
-        });
+        let named = self.variable_indices.get(name.to_bytes()).into_iter();
+        let mut indices = named.flatten().copied();
+        let index = indices.find(|&index| self.jit.variables()[index].reference == reference);
         index.ok_or(Error::NotFound("variable"))
     }
 
