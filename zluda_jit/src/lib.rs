@@ -21,7 +21,7 @@ mod variant;
 
 pub use compiled::{CompiledKernel, Origin};
 pub use error::{Error, ErrorKind};
-pub use file::check_file_length;
+pub use file::{ReadError, read_file, read_stream};
 pub use image::Image;
 pub use kernel::{Kernel, Param};
 pub use linker::{Linked, Linker};

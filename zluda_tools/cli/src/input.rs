@@ -1,14 +1,13 @@
 //! What `compile` and `check` both take: a file with CUDA code in it, and a GPU.
 
 use std::{
-    fs,
-    io::{self, Read},
+    io,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 use llvm_zluda::Target;
-use zluda_jit::{Checking, Image, Linker, LoadOptions, Module, image::find_images};
+use zluda_jit::{Checking, Image, Linker, LoadOptions, Module, ReadError, image::find_images};
 
 /// As a file name, this stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
@@ -63,12 +62,13 @@ pub fn link_label(paths: &[PathBuf]) -> PathBuf {
 impl InputFile {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = if path == STANDARD_STREAM {
-            let mut bytes = Vec::new();
-            io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+            zluda_jit::read_stream(io::stdin(), STANDARD_STREAM)
         } else {
-            zluda_jit::check_file_length(path)?;
-            fs::read(path)
+            zluda_jit::read_file(path)
         };
+        if let Err(ReadError::Refused(error)) = bytes {
+            return Err(error.into());
+        }
         Ok(Self {
             path: path.to_owned(),
             bytes: bytes.with_context(|| format!("cannot read {}", path.display()))?,
