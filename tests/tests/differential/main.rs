@@ -28,8 +28,9 @@ use run::{Failure, Gpu, LEVELS, Setting};
 const SEEDS: &str = "ZLUDA_TEST_SEEDS";
 const SAMPLE: Range<u64> = 0..36;
 /// These meet faults of LLVM 22 that `llvm_zluda` avoids, and that need a whole kernel to show. Two
-/// spill scalar registers across a loop's turns, and the last copies the upper half of one.
-const TRAPS: [u64; 3] = [91, 478, 1281];
+/// spill scalar registers across a loop's turns, one copies the upper half of a scalar register, and
+/// the last takes the carry of an addition to a product.
+const TRAPS: [u64; 4] = [91, 478, 1281, 2675];
 /// One of each family that the software GPU executes.
 const SOFTWARE_GPUS: &str = "gfx90a,gfx942,gfx1010,gfx1030,gfx1100,gfx1151,gfx1201";
 /// Only a kernel or a compilation that hangs takes this long.

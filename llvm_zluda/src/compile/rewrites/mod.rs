@@ -1,6 +1,7 @@
 //! Our own changes to a module, between LLVM's optimiser and its back end. Any earlier, the
 //! optimiser would undo them.
 
+mod carries;
 mod flushes;
 mod fusion;
 mod recurrences;
@@ -8,14 +9,40 @@ mod recurrences;
 pub use flushes::FLUSH_F32;
 
 use inkwell::{
+    attributes::{Attribute, AttributeLoc},
     module::Module,
+    types::BasicType,
     values::{BasicValueEnum, InstructionOpcode as Opcode, InstructionValue},
 };
 
 pub(super) fn apply(module: &Module) {
+    carries::keep_apart(module);
     flushes::drop_implied(module);
     fusion::round_shared_products(module);
     recurrences::update_in_place(module);
+}
+
+/// The same value, from empty assembly that the back end cannot look through.
+fn hide<'ctx>(
+    module: &Module<'ctx>,
+    value: BasicValueEnum<'ctx>,
+    before: InstructionValue<'ctx>,
+) -> Option<BasicValueEnum<'ctx>> {
+    let context = module.get_context();
+    let builder = context.create_builder();
+    builder.position_before(&before);
+    // `llvm.arithmetic.fence` fails on a value that all lanes share.
+    let signature = value.get_type().fn_type(&[value.get_type().into()], false);
+    let (text, tied) = (String::new(), "=v,0".to_owned());
+    let nothing = context.create_inline_asm(signature, text, tied, false, false, None, false);
+    let hidden = builder.build_indirect_call(signature, nothing, &[value.into()], "");
+    let hidden = hidden.ok()?;
+    // A `memory` of zero means that none is touched, so loads can still be joined across it.
+    for name in ["memory", "nounwind", "willreturn"] {
+        let attribute = context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
+        hidden.add_attribute(AttributeLoc::Function, attribute);
+    }
+    hidden.try_as_basic_value().basic()
 }
 
 /// Whether it calls a function that has one of these names.

@@ -5,14 +5,13 @@
 //! gets the form with three addresses, so the factor is negated twice, with empty assembly between.
 
 use inkwell::{
-    attributes::{Attribute, AttributeLoc},
     module::Module,
     values::{
         BasicValue, BasicValueEnum, FloatValue, InstructionOpcode as Opcode, InstructionValue,
     },
 };
 
-use super::{calls, operand};
+use super::{calls, hide, operand};
 
 /// So many must share a factor to pay for its negation.
 const LEAST_SHARERS: usize = 4;
@@ -64,22 +63,10 @@ fn negate_twice<'ctx>(
     value: FloatValue<'ctx>,
     before: InstructionValue<'ctx>,
 ) -> Option<FloatValue<'ctx>> {
-    let context = module.get_context();
-    let builder = context.create_builder();
+    let builder = module.get_context().create_builder();
     builder.position_before(&before);
     let negated = builder.build_float_neg(value, "").ok()?;
-    // `llvm.arithmetic.fence` fails on a value that all lanes share.
-    let signature = value.get_type().fn_type(&[value.get_type().into()], false);
-    let (text, tied) = (String::new(), "=v,0".to_owned());
-    let nothing = context.create_inline_asm(signature, text, tied, false, false, None, false);
-    let hidden = builder.build_indirect_call(signature, nothing, &[negated.into()], "");
-    let hidden = hidden.ok()?;
-    // A `memory` of zero means that none is touched, so loads can still be joined across it.
-    for name in ["memory", "nounwind", "willreturn"] {
-        let attribute = context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
-        hidden.add_attribute(AttributeLoc::Function, attribute);
-    }
-    let hidden = hidden.try_as_basic_value().basic()?;
+    let hidden = hide(module, negated.into(), before)?;
     builder
         .build_float_neg(FloatValue::try_from(hidden).ok()?, "")
         .ok()
