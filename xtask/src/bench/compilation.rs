@@ -21,7 +21,7 @@ const SHARE_MODULES: [&str; 5] = [
 pub fn first_launch() -> Result<()> {
     let (folder, ptxas) = (llama_cpp()?, CUDA_13.install()?.tool("ptxas"));
     announce("First launch");
-    let mut bench = cargo_bench("zluda_tests", "first_launch");
+    let mut bench = cargo_bench("first_launch");
     bench.arg("--").args([folder, ptxas]).run()
 }
 
@@ -29,7 +29,7 @@ pub fn share() -> Result<()> {
     let folder = llama_cpp()?;
     announce("Our share of compilation");
     let modules = SHARE_MODULES.map(|name| folder.join(name));
-    cargo_bench("ptx", "share").arg("--").args(modules).run()
+    cargo_bench("share").arg("--").args(modules).run()
 }
 
 /// The folder of its modules.

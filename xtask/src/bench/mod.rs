@@ -71,48 +71,50 @@ pub fn run(options: &Options) -> Result<()> {
     system::for_building()?;
     benchmarks.iter().try_for_each(|benchmark| match benchmark {
         Benchmark::FirstLaunch => compilation::first_launch(),
-        Benchmark::Graphs => plain("Graphs", "zluda_tests", "graphs"),
-        Benchmark::Launch => plain("Launch", "zluda_tests", "launch"),
+        Benchmark::Graphs => plain("Graphs", "graphs"),
+        Benchmark::Launch => plain("Launch", "launch"),
         Benchmark::Launcher => launcher::run(),
         Benchmark::Parser => parser::run(),
         Benchmark::Pocl => pocl(),
-        Benchmark::Pointers => plain("Pointers", "zluda_tests", "pointers"),
+        Benchmark::Pointers => plain("Pointers", "pointers"),
         Benchmark::Quality => quality::run(&options.target),
         Benchmark::Refusals => refusals(),
         Benchmark::Sanitizer => sanitizer::run(),
-        Benchmark::Scaling => plain("Scaling", "ptx", "scaling"),
+        Benchmark::Scaling => plain("Scaling", "scaling"),
         Benchmark::Share => compilation::share(),
         Benchmark::Sim => software_gpu(),
         Benchmark::Startup => startup::run(),
         Benchmark::Targets => targets::run(),
-        Benchmark::Tracing => plain("Tracing", "zluda_dump", "calls"),
+        Benchmark::Tracing => plain("Tracing", "calls"),
     })
 }
 
-/// Builds and runs one of a package's benchmarks. Its own arguments follow a `--`.
-fn cargo_bench(package: &str, name: &str) -> Command {
-    cargo(&["bench", "--package", package, "--bench", name])
+/// Builds and runs a benchmark. Its own arguments follow a `--`.
+///
+/// For one package alone, cargo would choose other features and build the libraries anew.
+fn cargo_bench(name: &str) -> Command {
+    cargo(&["bench", "--workspace", "--bench", name])
 }
 
 /// Runs a benchmark that takes no arguments.
-fn plain(title: &str, package: &str, name: &str) -> Result<()> {
+fn plain(title: &str, name: &str) -> Result<()> {
     announce(title);
-    cargo_bench(package, name).run()
+    cargo_bench(name).run()
 }
 
 /// The test of the limits is its own benchmark.
 fn refusals() -> Result<()> {
     announce("Refusals");
-    cargo(&["bench", "--package", "zluda_tests", "--test", "limits"]).run()
+    cargo(&["bench", "--workspace", "--test", "limits"]).run()
 }
 
 fn pocl() -> Result<()> {
     system::for_testing()?;
     system::packages(&["pocl-opencl-icd", "ocl-icd-libopencl1"])?;
-    plain("Software GPU against PoCL", "zluda_sim", "pocl")
+    plain("Software GPU against PoCL", "pocl")
 }
 
 fn software_gpu() -> Result<()> {
     system::for_testing()?;
-    plain("Software GPU", "zluda_sim", "throughput")
+    plain("Software GPU", "throughput")
 }

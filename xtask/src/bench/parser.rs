@@ -18,7 +18,7 @@ pub fn run() -> Result<()> {
     let toolkit = CUDA_13.install()?;
     let source = workspace::root().join("tests/corpus/thrust.cu");
     let folder = workspace::output_folder("bench")?;
-    let mut bench = cargo_bench("ptx_parser", "throughput");
+    let mut bench = cargo_bench("parser");
     bench.arg("--");
 
     announce("Compiling tests/corpus/thrust.cu to PTX");

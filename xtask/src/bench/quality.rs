@@ -17,7 +17,7 @@ pub fn run(target: &str) -> Result<()> {
     let nvcc = CUDA_13.install()?.tool("nvcc");
     let rocm = NEWEST_HEADERS.install()?.join("triton/backends/amd");
     let bench = || {
-        let mut bench = cargo_bench("zluda_quality", "quality");
+        let mut bench = cargo_bench("quality");
         // A kernel's code does not depend on how its compiler was built.
         bench.args(["--profile=dev", "--", "--target", target]);
         bench.arg("--nvcc").arg(&nvcc).arg("--rocm").arg(&rocm);

@@ -12,11 +12,11 @@ const QUICK_SEEDS: u64 = 500;
 const BATCH: u64 = 500;
 
 pub fn run(options: &Options, report: &mut Report) -> Result<()> {
-    judged::run("zluda_tests", "differential", "ptxas", report)?;
+    judged::run("differential", "ptxas", report)?;
     let count = if options.quick { QUICK_SEEDS } else { SEEDS };
     for start in (0..count).step_by(BATCH as usize) {
         let seeds = format!("{start}..{}", start + BATCH);
-        let mut test = workspace::cargo(&["test", "--package", "zluda_tests"]);
+        let mut test = workspace::cargo(&["test", "--workspace"]);
         test.args(["--test", "differential", "--quiet"]);
         test.env("ZLUDA_TEST_SEEDS", &seeds);
         report.case(&format!("differential {seeds}"), || test.run());

@@ -9,10 +9,10 @@ use crate::process::Run;
 use crate::workspace;
 
 /// `filter` picks them from the other ignored tests of the program `name`.
-pub fn run(package: &str, name: &str, filter: &str, report: &mut Report) -> Result<()> {
+pub fn run(name: &str, filter: &str, report: &mut Report) -> Result<()> {
     system::for_building()?;
     let toolkit = CUDA_13.install()?;
-    let mut test = workspace::cargo(&["test", "--package", package, "--test", name]);
+    let mut test = workspace::cargo(&["test", "--workspace", "--test", name]);
     test.args(["--", filter, "--ignored", "--no-capture"])
         .env("PTXAS", toolkit.tool("ptxas"));
     report.case(name, || {
