@@ -12,6 +12,8 @@ use petgraph::{
     visit::{DfsPostOrder, Walker},
 };
 
+use super::rewrites::successors;
+
 /// `fix-irreducible` knows no `switch`.
 pub(super) const REMEDY: &str = "function(lower-switch,break-crit-edges,fix-irreducible)";
 
@@ -28,11 +30,7 @@ fn flow_graph(function: FunctionValue) -> DiGraph<(), ()> {
     let blocks = function.get_basic_blocks();
     let nodes: HashMap<_, _> = blocks.iter().map(|&it| (it, graph.add_node(()))).collect();
     for block in blocks {
-        let operands = block
-            .get_terminator()
-            .into_iter()
-            .flat_map(|it| it.get_operands());
-        for successor in operands.filter_map(|operand| operand?.block()) {
+        for successor in successors(block) {
             graph.add_edge(nodes[&block], nodes[&successor], ());
         }
     }

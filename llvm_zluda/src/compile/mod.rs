@@ -89,7 +89,7 @@ pub fn compile<E: Send + 'static>(
         attributes::apply(&module, target, level);
         context.check(pipeline.verify(&module))?;
         context.check(pipeline.optimise(&module))?;
-        rewrites::apply(&module);
+        rewrites::apply(&module, level);
         context.check(pipeline.give_loops_one_entry(&module))?;
         Ok(context.check(pipeline.emit(&module, output))?)
     })?

@@ -9,7 +9,7 @@ use inkwell::{
     values::{BasicValueEnum, InstructionOpcode as Opcode, InstructionValue, IntValue},
 };
 
-use super::{calls, flushes::users, hide, operand};
+use super::{calls, flushes::users, hide, instructions, operand};
 
 const GIVE_CARRY: [&[u8]; 6] = [
     b"llvm.uadd.with.overflow.i32",
@@ -21,10 +21,7 @@ const GIVE_CARRY: [&[u8]; 6] = [
 ];
 
 pub(super) fn keep_apart(module: &Module) {
-    let functions = module.get_functions();
-    let blocks = functions.flat_map(|function| function.get_basic_block_iter());
-    let additions: Vec<_> = blocks
-        .flat_map(|block| block.get_instructions())
+    let additions: Vec<_> = instructions(module)
         .filter(|&it| calls(it, &GIVE_CARRY) || is_tested_for_carry(it))
         .collect();
     for addition in additions {

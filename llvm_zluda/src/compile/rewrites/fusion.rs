@@ -8,13 +8,10 @@ use inkwell::{
     values::{BasicValue, InstructionOpcode as Opcode, InstructionValue},
 };
 
-use super::{flushes::users, operand};
+use super::{flushes::users, instructions, operand};
 
 pub(super) fn round_shared_products(module: &Module) {
-    let functions = module.get_functions();
-    let blocks = functions.flat_map(|function| function.get_basic_block_iter());
-    let shared: Vec<_> = blocks
-        .flat_map(|block| block.get_instructions())
+    let shared: Vec<_> = instructions(module)
         .filter(|&it| it.get_opcode() == Opcode::FMul && is_shared(it))
         .collect();
     // LLVM's C interface cannot clear the flag that allows fusing, so each product is built anew.

@@ -4,9 +4,12 @@
 mod carries;
 mod flushes;
 mod fusion;
+mod joins;
 mod recurrences;
+mod zeros;
 
 pub use flushes::FLUSH_F32;
+pub(super) use joins::successors;
 
 use inkwell::{
     attributes::{Attribute, AttributeLoc},
@@ -15,11 +18,24 @@ use inkwell::{
     values::{BasicValueEnum, InstructionOpcode as Opcode, InstructionValue},
 };
 
-pub(super) fn apply(module: &Module) {
+use super::OptLevel;
+
+pub(super) fn apply(module: &Module, level: OptLevel) {
     carries::keep_apart(module);
     flushes::drop_implied(module);
     fusion::round_shared_products(module);
     recurrences::update_in_place(module);
+    zeros::keep_signs(module);
+    joins::pin_free_values(module);
+    if level == OptLevel::None {
+        joins::pad_branches(module);
+    }
+}
+
+fn instructions<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = InstructionValue<'ctx>> {
+    let functions = module.get_functions();
+    let blocks = functions.flat_map(|function| function.get_basic_block_iter());
+    blocks.flat_map(|block| block.get_instructions())
 }
 
 /// The same value, from empty assembly that the back end cannot look through.

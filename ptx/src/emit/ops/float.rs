@@ -51,7 +51,12 @@ pub fn flush(ty: Type, value: Value) -> Value {
     if ty == Type::F32 && value.builder.f32_subnormals == Subnormals::Flushed {
         return value.apply("llvm.canonicalize", &[]);
     }
-    compare::classify(FloatClass::Subnormal, value).select(value.like(0.0).copysign(value), value)
+    let zero = match ty {
+        // LLVM 22 cannot copy the sign to a half that it knows to come from a bfloat.
+        Type::F16 => (value.reinterpret(Type::B16) & 0x8000).reinterpret(ty),
+        _ => value.like(0.0).copysign(value),
+    };
+    compare::classify(FloatClass::Subnormal, value).select(zero, value)
 }
 
 /// To an integral value.
