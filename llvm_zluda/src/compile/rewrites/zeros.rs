@@ -1,6 +1,7 @@
-//! Keeps the sign of a zero that is packed beside another half.
+//! Keeps the sign of a constant zero, which LLVM 22's back end overlooks in two places.
 //!
-//! LLVM 22's back end packs a half with a constant zero by clearing the other bits, whatever the sign.
+//! It packs a half with a zero by clearing the other bits, though that zero be negative. And it takes
+//! `0 - x` for the negation of `x`, though that zero be positive.
 
 use inkwell::{
     module::Module,
@@ -10,15 +11,24 @@ use inkwell::{
 use super::{hide, instructions, operand};
 
 pub(super) fn keep_signs(module: &Module) {
-    let packs = |opcode| matches!(opcode, Opcode::InsertElement | Opcode::ShuffleVector);
-    for packing in Vec::from_iter(instructions(module).filter(|it| packs(it.get_opcode()))) {
-        for index in 0..2 {
-            let zero = operand(packing, index).filter(|&it| has_negative_half_zero(it));
-            if let Some(hidden) = zero.and_then(|zero| hide(module, zero, packing)) {
-                packing.set_operand(index, hidden);
+    for instruction in Vec::from_iter(instructions(module)) {
+        let (operands, is_at_risk): (_, fn(BasicValueEnum) -> bool) = match instruction.get_opcode()
+        {
+            Opcode::InsertElement | Opcode::ShuffleVector => (0..2, has_negative_half_zero),
+            Opcode::FSub => (0..1, is_positive_zero),
+            _ => continue,
+        };
+        for index in operands {
+            let zero = operand(instruction, index).filter(|&it| is_at_risk(it));
+            if let Some(hidden) = zero.and_then(|zero| hide(module, zero, instruction)) {
+                instruction.set_operand(index, hidden);
             }
         }
     }
+}
+
+fn is_positive_zero(value: BasicValueEnum) -> bool {
+    value == value.get_type().const_zero()
 }
 
 /// LLVM's C interface has no safe way to read a constant that may be partly poison, but to print it.
