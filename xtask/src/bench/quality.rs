@@ -18,8 +18,7 @@ pub fn run(target: &str) -> Result<()> {
     let rocm = NEWEST_HEADERS.install()?.join("triton/backends/amd");
     let bench = || {
         let mut bench = cargo_bench("quality");
-        // A kernel's code does not depend on how its compiler was built.
-        bench.args(["--profile=dev", "--", "--target", target]);
+        bench.args(["--", "--target", target]);
         bench.arg("--nvcc").arg(&nvcc).arg("--rocm").arg(&rocm);
         bench
     };
