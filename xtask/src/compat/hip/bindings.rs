@@ -54,7 +54,7 @@ impl Bindings {
         let (body, _) = rest.split_once(",}").unwrap_or_default();
         let fields = body.trim_start_matches("pub").split(",pub");
         let fields = fields.filter_map(|field| field.split_once(':'));
-        let public = fields.filter(|(name, _)| *name != "__library");
+        let public = fields.filter(|(name, _)| !name.ends_with("__library"));
         // A name that Rust reserves got an underscore.
         public
             .map(|(name, of)| (name.trim_end_matches('_'), of))
