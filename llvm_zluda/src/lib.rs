@@ -19,7 +19,7 @@ pub use lines::{LinesError, have_same_code, lines_at};
 pub use link::{LinkError, link};
 pub use os::LoadError;
 pub use resources::{KernelResources, MetadataError, kernel_resources};
-pub use zluda_target::{Family, Multiprocessor, Target, TargetId, UnknownTarget, probe};
+pub use zluda_target::{Family, Target, TargetId, probe};
 
 /// The version of the LLVM that is linked in.
 pub const LLVM_VERSION: &str = env!("LLVM_VERSION");

@@ -7,7 +7,7 @@ use inkwell::{
     values::{CallSiteValue, FunctionValue},
 };
 
-use super::OptLevel;
+use super::{OptLevel, inspect::instructions_of};
 use crate::Target;
 
 /// Services of HIP that our kernels never use.
@@ -70,10 +70,7 @@ fn disown_library_meaning(function: FunctionValue) {
         .get_context()
         .create_enum_attribute(kind, 0);
     function.remove_enum_attribute(AttributeLoc::Function, kind);
-    let instructions = function
-        .get_basic_block_iter()
-        .flat_map(|block| block.get_instructions());
-    for call in instructions.filter_map(|it| CallSiteValue::try_from(it).ok()) {
+    for call in instructions_of(function).filter_map(|it| CallSiteValue::try_from(it).ok()) {
         if call
             .get_called_fn_value()
             .is_some_and(|it| it.get_intrinsic_id() == 0)

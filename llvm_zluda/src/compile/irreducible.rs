@@ -12,7 +12,7 @@ use petgraph::{
     visit::{DfsPostOrder, Walker},
 };
 
-use super::rewrites::successors;
+use super::inspect::successors;
 
 /// `fix-irreducible` knows no `switch`.
 pub(super) const REMEDY: &str = "function(lower-switch,break-crit-edges,fix-irreducible)";

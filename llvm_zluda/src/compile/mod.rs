@@ -2,6 +2,7 @@
 
 mod attributes;
 mod diagnostics;
+mod inspect;
 mod irreducible;
 mod pipeline;
 mod rewrites;
@@ -89,7 +90,7 @@ pub fn compile<E: Send + 'static>(
         attributes::apply(&module, target, level);
         context.check(pipeline.verify(&module))?;
         context.check(pipeline.optimise(&module))?;
-        rewrites::apply(&module, level);
+        rewrites::apply(&module, target, level);
         context.check(pipeline.give_loops_one_entry(&module))?;
         Ok(context.check(pipeline.emit(&module, output))?)
     })?

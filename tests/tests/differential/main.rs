@@ -28,15 +28,16 @@ use run::{Failure, Gpu, LEVELS, Setting};
 const SEEDS: &str = "ZLUDA_TEST_SEEDS";
 const SAMPLE: Range<u64> = 0..36;
 /// These meet faults of LLVM 22 that we avoid, and that need a whole kernel to show.
-const TRAPS: [u64; 8] = [
-    91,   // Scalar registers are spilled across a loop's turns.
-    478,  // The same.
-    1281, // The upper half of a scalar register is copied.
-    2675, // An addition to a product gives a carry.
-    4564, // `abs` in one case of a switch feeds a phi.
-    5169, // A half that came from a bfloat is flushed.
-    6702, // A negative zero is packed beside another half.
-    6731, // Arithmetic on constants follows a loop, without optimisation.
+const TRAPS: [u64; 9] = [
+    91,    // Scalar registers are spilled across a loop's turns.
+    478,   // The same.
+    1281,  // The upper half of a scalar register is copied.
+    2675,  // An addition to a product gives a carry.
+    4564,  // `abs` in one case of a switch feeds a phi.
+    5169,  // A half that came from a bfloat is flushed.
+    6702,  // A negative zero is packed beside another half.
+    6731,  // Arithmetic on constants follows a loop, without optimisation.
+    10615, // The bits of a choice between constant pairs meet a constant.
 ];
 /// One of each family that the software GPU executes.
 const SOFTWARE_GPUS: &str = "gfx90a,gfx942,gfx1010,gfx1030,gfx1100,gfx1151,gfx1201";

@@ -9,7 +9,8 @@ use inkwell::{
     values::{BasicValueEnum, InstructionOpcode as Opcode, InstructionValue, IntValue},
 };
 
-use super::{calls, flushes::users, hide, instructions, operand};
+use super::{flushes::users, hide};
+use crate::compile::inspect::{calls, instructions, operand};
 
 const GIVE_CARRY: [&[u8]; 6] = [
     b"llvm.uadd.with.overflow.i32",

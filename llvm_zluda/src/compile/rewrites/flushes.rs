@@ -13,7 +13,7 @@ use inkwell::{
     },
 };
 
-use super::{calls, operand};
+use crate::compile::inspect::{calls, instructions_of, operand};
 
 /// The attribute that sets a function's mode for f32, and the value that makes it flush.
 pub const FLUSH_F32: (&str, &str) = ("denormal-fp-math-f32", "preserve-sign,preserve-sign");
@@ -30,11 +30,8 @@ const FLUSHING_INTRINSICS: [&[u8]; 7] = [
 ];
 
 pub(super) fn drop_implied(module: &Module) {
-    let blocks = module
-        .get_functions()
-        .filter(flushes)
-        .flat_map(|function| function.get_basic_block_iter());
-    for instruction in blocks.flat_map(|block| block.get_instructions()) {
+    let functions = module.get_functions().filter(flushes);
+    for instruction in functions.flat_map(instructions_of) {
         if flushes_operands(instruction) {
             for index in 0..instruction.get_num_operands() {
                 if let Some(unflushed) = operand(instruction, index).and_then(flushed_value) {

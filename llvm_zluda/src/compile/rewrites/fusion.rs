@@ -8,7 +8,8 @@ use inkwell::{
     values::{BasicValue, InstructionOpcode as Opcode, InstructionValue},
 };
 
-use super::{flushes::users, instructions, operand};
+use super::flushes::users;
+use crate::compile::inspect::{instructions, operand};
 
 pub(super) fn round_shared_products(module: &Module) {
     let shared: Vec<_> = instructions(module)

@@ -4,38 +4,39 @@
 mod carries;
 mod flushes;
 mod fusion;
+mod halves;
 mod joins;
+mod loop_exits;
 mod recurrences;
+mod selects;
 mod zeros;
 
 pub use flushes::FLUSH_F32;
-pub(super) use joins::successors;
 
 use inkwell::{
     attributes::{Attribute, AttributeLoc},
     module::Module,
     types::BasicType,
-    values::{BasicValueEnum, InstructionOpcode as Opcode, InstructionValue},
+    values::{BasicValueEnum, InstructionValue},
 };
 
 use super::OptLevel;
+use crate::Target;
 
-pub(super) fn apply(module: &Module, level: OptLevel) {
+pub(super) fn apply(module: &Module, target: &Target, level: OptLevel) {
     carries::keep_apart(module);
     flushes::drop_implied(module);
     fusion::round_shared_products(module);
     recurrences::update_in_place(module);
+    selects::split_constant_vectors(module);
     zeros::keep_signs(module);
+    if !target.family.is_rdna() {
+        halves::forget_upper_bits(module);
+    }
     joins::pin_free_values(module);
     if level == OptLevel::None {
-        joins::pad_branches(module);
+        loop_exits::pad_branches(module);
     }
-}
-
-fn instructions<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = InstructionValue<'ctx>> {
-    let functions = module.get_functions();
-    let blocks = functions.flat_map(|function| function.get_basic_block_iter());
-    blocks.flat_map(|block| block.get_instructions())
 }
 
 /// The same value, from empty assembly that the back end cannot look through.
@@ -59,15 +60,4 @@ fn hide<'ctx>(
         hidden.add_attribute(AttributeLoc::Function, attribute);
     }
     hidden.try_as_basic_value().basic()
-}
-
-/// Whether it calls a function that has one of these names.
-fn calls(instruction: InstructionValue, names: &[&[u8]]) -> bool {
-    let callee = || operand(instruction, instruction.get_num_operands() - 1);
-    instruction.get_opcode() == Opcode::Call
-        && callee().is_some_and(|callee| names.contains(&callee.get_name().to_bytes()))
-}
-
-fn operand(instruction: InstructionValue, index: u32) -> Option<BasicValueEnum> {
-    instruction.get_operand(index)?.value()
 }

@@ -11,7 +11,8 @@ use inkwell::{
     },
 };
 
-use super::{calls, hide, operand};
+use super::hide;
+use crate::compile::inspect::{calls, operand};
 
 /// So many must share a factor to pay for its negation.
 const LEAST_SHARERS: usize = 4;

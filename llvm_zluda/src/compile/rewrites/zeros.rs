@@ -8,7 +8,8 @@ use inkwell::{
     values::{AnyValue, BasicValue, BasicValueEnum, InstructionOpcode as Opcode},
 };
 
-use super::{hide, instructions, operand};
+use super::hide;
+use crate::compile::inspect::{instructions, operand};
 
 pub(super) fn keep_signs(module: &Module) {
     for instruction in Vec::from_iter(instructions(module)) {

@@ -76,7 +76,12 @@ impl Catalogue {
         let [common, integer, float] =
             [COMMON, INTEGER, FLOAT].map(|lists| Vec::from_iter(lists.iter().map(family)));
         let mut by_name = HashMap::new();
-        let listed = common.iter().chain(&integer).flatten().cloned();
+        let listed = common
+            .iter()
+            .chain(&integer)
+            .chain(&float)
+            .flatten()
+            .cloned();
         for form in scaffolding().into_iter().map(Rc::new).chain(listed) {
             by_name.entry(name(&form).to_owned()).or_insert(form);
         }

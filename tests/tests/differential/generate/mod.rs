@@ -9,6 +9,7 @@ mod body;
 mod calls;
 mod catalogue;
 mod control;
+mod dispatch;
 mod kernel;
 mod meetings;
 mod memory;
@@ -24,7 +25,7 @@ use style::Style;
 
 pub fn generate(catalogue: &Catalogue, seed: u64) -> Program {
     let mut random = Random::named(&seed.to_string());
-    let style = Style::new(catalogue, &mut random);
+    let style = Style::new(catalogue, seed, &mut random);
     let generator = Generator {
         catalogue,
         style: &style,
@@ -82,12 +83,13 @@ impl Generator<'_> {
         let weights = &self.style.weights;
         let nests = self.budget > 1 && self.body.depth < 3;
         type Writer<'a> = fn(&mut Generator<'a>, &Company);
-        let choices: [(u64, bool, Writer); 9] = [
+        let choices: [(u64, bool, Writer); 10] = [
             (weights.arithmetic, true, |it, _| it.arithmetic()),
             (weights.memory, true, |it, _| it.memory()),
             (weights.branch, nests, Self::branch),
             (weights.repetition, nests, Self::repetition),
             (weights.tangle, nests, |it, _| it.tangle()),
+            (weights.dispatch, true, |it, _| it.dispatch()),
             (weights.call, nests && !self.in_callee, Self::call),
             (weights.exchange, company.mask().is_some(), Self::exchange),
             (

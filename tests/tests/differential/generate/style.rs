@@ -38,13 +38,14 @@ pub struct Weights {
     pub branch: u64,
     pub repetition: u64,
     pub tangle: u64,
+    pub dispatch: u64,
     pub call: u64,
     pub exchange: u64,
     pub barrier: u64,
 }
 
 impl Style {
-    pub fn new(catalogue: &Catalogue, random: &mut Random) -> Self {
+    pub fn new(catalogue: &Catalogue, seed: u64, random: &mut Random) -> Self {
         let mut data = vec![Bits(32), Bits(32), Bits(32), Pred, Pred];
         let extras: [&[Operand]; 9] = [
             &[Bits(16)],
@@ -71,6 +72,8 @@ impl Style {
             branch: weight(70, 3),
             repetition: weight(45, 2),
             tangle: weight(25, 2),
+            // A further draw would change the kernels of the seeds that are known to meet traps.
+            dispatch: if seed % 10 == 3 { 12 } else { 0 },
             call: weight(20, 2),
             exchange: weight(40, 5),
             barrier: weight(25, 3),
