@@ -3,8 +3,8 @@
 use ptx_parser::Span;
 
 use super::{
-    Arena, Block, BlockId, Body, Instruction, Layout, Local, Op, Operand, Param, Prototype,
-    Register, Results, Type,
+    Arena, Block, BlockId, Body, FloatOp, Instruction, Layout, Local, Op, Operand, Param,
+    Prototype, Register, Results, Type,
 };
 
 pub(crate) struct Builder<'a> {
@@ -22,7 +22,11 @@ impl Builder<'_> {
         results: impl IntoIterator<Item = Register>,
         operands: impl IntoIterator<Item = Operand>,
     ) {
-        let numeric = matches!(op, Op::Float(..) | Op::Compare(..) | Op::Convert(_));
+        let numeric = match op {
+            // Its sign may come from bits that look like a NaN, whose sign a flush need not keep.
+            Op::Float(FloatOp::CopySign, _) => false,
+            _ => matches!(op, Op::Float(..) | Op::Compare(..) | Op::Convert(_)),
+        };
         self.instructions.push(Instruction {
             flush: self.flush.filter(|_| numeric),
             ..Instruction::new(self.span, op, results, operands)

@@ -2,10 +2,18 @@
 
 use inkwell::{FloatPredicate as Float, IntPredicate as Int};
 
-use super::Value;
+use super::{Value, convert::at_least_single};
 use crate::ir::{Comparison, FloatClass, Type};
 
 pub fn compare<'b>(comparison: Comparison, ty: Type, a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    if ty == Type::BF16 {
+        return compare(
+            comparison,
+            Type::F32,
+            at_least_single(ty, a),
+            at_least_single(ty, b),
+        );
+    }
     let (float, signed, unsigned) = match comparison {
         Comparison::Eq => (Float::OEQ, Int::EQ, Int::EQ),
         Comparison::Ne => (Float::ONE, Int::NE, Int::NE),

@@ -50,11 +50,15 @@ fn truncate(to: Type, signed: bool, x: Value) -> Value {
 }
 
 /// The half types as f32, which holds them exactly.
-fn at_least_single(ty: Type, x: Value) -> Value {
-    if ty.bits() == 16 {
-        x.cast(Opcode::FPExt, x.builder.ty(Type::F32))
-    } else {
-        x
+pub fn at_least_single(ty: Type, x: Value) -> Value {
+    match ty {
+        Type::F16 => x.cast(Opcode::FPExt, x.builder.ty(Type::F32)),
+        // If LLVM 22 sees that a rounded bfloat is compared with a large constant, it compares the
+        // unrounded number with a bound that has overflowed.
+        Type::BF16 => {
+            (x.reinterpret(Type::B16).resize(Type::B32, false) << 16).reinterpret(Type::F32)
+        }
+        _ => x,
     }
 }
 
@@ -119,10 +123,13 @@ pub fn float_to_float(to: Type, from: Type, rounding: Rounding, x: Value) -> Val
     if to == from {
         return x;
     }
-    if to.bits() > from.bits() {
-        return x.cast(Opcode::FPExt, builder.ty(to));
-    }
     let exact = at_least_single(from, x);
+    if to.bits() > from.bits() {
+        return match to {
+            Type::F64 => exact.cast(Opcode::FPExt, builder.ty(to)),
+            _ => exact,
+        };
+    }
     let nearest = exact.cast(Opcode::FPTrunc, builder.ty(to));
     rounding::correct(rounding, to, nearest, || {
         let (rounded, exact) = (nearest.cast(Opcode::FPExt, exact.ty()).fabs(), exact.fabs());
