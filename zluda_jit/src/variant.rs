@@ -37,7 +37,7 @@ impl Variant {
 
     pub(crate) fn narrow(self, pipeline: Pipeline) -> Pipeline {
         match self.any_memory {
-            true => pipeline.without("use_native_atomics"),
+            true => pipeline.for_any_memory(),
             false => pipeline,
         }
     }

@@ -9,6 +9,7 @@ pub mod effort;
 pub mod facts;
 pub mod flow;
 pub mod lists;
+pub mod origin;
 
 use std::{collections::VecDeque, hash::Hash, iter};
 

@@ -1,5 +1,7 @@
 //! Functions and their blocks.
 
+use std::sync::Arc;
+
 use ptx_parser::Span;
 
 use super::{Arena, Id, Instruction, Kernel, Layout, Op, Type};
@@ -23,10 +25,12 @@ pub struct Function {
 }
 
 /// The sizes of what a device function returns and takes, as PTX declares it.
+///
+/// Copies share the lists, since a few bytes of text can name a long one again.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Prototype {
-    pub returns: Vec<u64>,
-    pub params: Vec<u64>,
+    pub returns: Arc<[u64]>,
+    pub params: Arc<[u64]>,
 }
 
 impl Prototype {

@@ -2,21 +2,20 @@
 
 use ptx_parser::{
     Span,
-    ast::{self, Shape, StateSpace, Statement},
+    ast::{self, Statement},
     limits::{self, Limit},
 };
 
 use super::{
     ModuleLowering, decoder,
     instructions::widened,
-    scope::{Binding, Object, Registers, undeclared},
-    variable::{NUMBERED, OPAQUE, element_size, layout, scalar_type},
+    scope::{Binding, Registers, undeclared},
 };
 use crate::{
     Error, Result,
     ir::{
-        Arena, Block, BlockId, Body, Builder, FunctionId, Instruction, Layout, Local, LocalId, Op,
-        Prototype, Register, Space, Symbol, Terminator, Type,
+        Block, BlockId, Body, Builder, FunctionId, Instruction, Op, Prototype, Register,
+        Terminator, Type,
     },
 };
 
@@ -35,7 +34,7 @@ pub(super) struct BodyLowering<'m, 'a> {
     /// What a pragma has said of the next instruction.
     pub used_bytes: Option<u32>,
     /// What the limits count.
-    declared_registers: u64,
+    pub declared_registers: u64,
     table_entries: u64,
     /// The refusal for the first limit that the function exceeds.
     excess: Option<Instruction>,
@@ -81,7 +80,7 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
     }
 
     /// If `amount` exceeds the limit, makes the kernels that reach this function fail.
-    fn admits(&mut self, limit: Limit, amount: u64, span: Span) -> bool {
+    pub fn admits(&mut self, limit: Limit, amount: u64, span: Span) -> bool {
         let verdict = limit.check(amount);
         if let (Err(exceeded), None) = (verdict, &self.excess) {
             let refusal = Op::Unsupported(exceeded.to_string().as_str().into());
@@ -94,15 +93,6 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
     pub fn admits_table(&mut self, entries: u64, span: Span) -> bool {
         self.table_entries = self.table_entries.saturating_add(entries);
         self.admits(limits::BRANCH_TARGETS, self.table_entries, span)
-    }
-
-    fn count_registers(&mut self, variable: &ast::Variable, count: u32) {
-        self.declared_registers += u64::from(count) * u64::from(variable.vector.unwrap_or(1));
-        self.admits(
-            limits::REGISTERS,
-            self.declared_registers,
-            variable.name.span,
-        );
     }
 
     pub fn new_block(&mut self) -> BlockId {
@@ -119,13 +109,6 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
         *self
             .carry
             .get_or_insert_with(|| self.body.registers.add(Type::Pred))
-    }
-
-    pub fn resolve(&mut self, name: &str) -> Option<Binding> {
-        let registers = &mut self.body.registers;
-        self.module
-            .scopes
-            .resolve(name, |ty, lanes| allocate(registers, ty, lanes))
     }
 
     pub fn label(&self, name: &str, span: Span) -> Result<BlockId> {
@@ -187,13 +170,13 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
                 let prototype = self.module.common_prototype(targets, label.span)?;
                 self.module
                     .scopes
-                    .declare(label, Binding::Prototype(prototype.into()))
+                    .declare(label, Binding::Prototype(prototype))
             }
             Statement::CallPrototype { label, signature } => {
                 let prototype = Prototype::new(signature)?;
                 self.module
                     .scopes
-                    .declare(label, Binding::Prototype(prototype.into()))
+                    .declare(label, Binding::Prototype(prototype))
             }
             Statement::Function(declaration) => self.module.function(declaration),
             Statement::Pragma(pragma) => {
@@ -256,76 +239,4 @@ impl<'m, 'a> BodyLowering<'m, 'a> {
         }
         Ok(blocks)
     }
-
-    fn variable(&mut self, variable: &ast::Variable<'a>) -> Result<()> {
-        let name = variable.name;
-        let in_frame = matches!(
-            variable.space,
-            StateSpace::Reg | StateSpace::Local | StateSpace::Param
-        );
-        if !in_frame {
-            return self.module.variable(variable);
-        }
-        if let Some(initializer) = variable.initializer {
-            let message = "this variable cannot have an initializer";
-            return Err(Error::invalid(initializer.span, message));
-        }
-        match (variable.space, variable.shape, scalar_type(variable.ty)) {
-            (_, _, None) => self
-                .module
-                .scopes
-                .declare(name, Binding::Unsupported(OPAQUE)),
-            (StateSpace::Reg, Shape::Numbered(count), Some(ty)) => {
-                self.count_registers(variable, count);
-                let lanes = variable.vector.unwrap_or(1);
-                self.module.scopes.declare_family(name, count, ty, lanes)
-            }
-            (StateSpace::Reg, ..) => self.declare_registers(variable).map(drop),
-            (_, Shape::Numbered(_), _) => Err(Error::unsupported(
-                name.span,
-                format!("{NUMBERED} are not supported"),
-            )),
-            _ => self.declare_local(variable).map(drop),
-        }
-    }
-
-    pub fn declare_registers(&mut self, variable: &ast::Variable<'a>) -> Result<Registers> {
-        let (Shape::Single, Some(ty)) = (variable.shape, scalar_type(variable.ty)) else {
-            let message = "a register must be a scalar or a vector";
-            return Err(Error::invalid(variable.name.span, message));
-        };
-        self.count_registers(variable, 1);
-        let registers = allocate(&mut self.body.registers, ty, variable.vector.unwrap_or(1));
-        self.module
-            .scopes
-            .declare(variable.name, Binding::Registers(registers))?;
-        Ok(registers)
-    }
-
-    pub fn declare_local(&mut self, variable: &ast::Variable<'a>) -> Result<LocalId> {
-        let layout = layout(variable)?;
-        self.admits(limits::LOCAL, layout.size, variable.name.span);
-        let local = self.add_local(layout);
-        let object = Object {
-            symbol: Symbol::Local(local),
-            space: Space::Local,
-            element_size: element_size(variable),
-        };
-        self.module
-            .scopes
-            .declare(variable.name, Binding::Object(object))?;
-        Ok(local)
-    }
-
-    pub fn add_local(&mut self, layout: Layout) -> LocalId {
-        self.body.locals.add(Local { layout })
-    }
-}
-
-fn allocate(registers: &mut Arena<Type>, ty: Type, count: u8) -> Registers {
-    let first = registers.add(ty);
-    for _ in 1..count {
-        registers.add(ty);
-    }
-    Registers { first, count }
 }

@@ -7,6 +7,7 @@ mod body;
 mod constant;
 mod decoder;
 mod deferred;
+mod frame;
 mod function;
 mod initializer;
 mod instructions;

@@ -18,7 +18,7 @@ pub(super) enum Binding {
     Label(BlockId),
     BranchTargets(Arc<[BlockId]>),
     /// From `.callprototype`, or the one that the functions of `.calltargets` share.
-    Prototype(Arc<Prototype>),
+    Prototype(Prototype),
     /// Declared, but of a kind that we cannot use. Holds the name of the kind, in the plural.
     Unsupported(&'static str),
 }

@@ -34,6 +34,8 @@ enum Kind {
     Optimisation,
     /// An optimisation that replaces accesses to memory, which the sanitizer must see as they are.
     Concealing,
+    /// A concealing one that is right only where pointers lead into the device's own memory.
+    DeviceMemory,
     /// Only the sanitizer asks for it.
     Sanitizer,
 }
@@ -82,7 +84,7 @@ pub const REGISTRY: &[Pass] = registry![
     Required barriers::expand_barriers,
     Optimisation memory::split_registers,
     Concealing memory::promote_small_frames,
-    Concealing memory::use_native_atomics,
+    DeviceMemory memory::use_native_atomics,
     Optimisation memory::recover_pointers,
     Optimisation pruning::remove_dead_code,
     Optimisation barriers::find_quiet_barriers,
@@ -111,7 +113,7 @@ impl Pipeline {
         let wanted = |pass: &&Pass| match pass.kind {
             Kind::Required => true,
             Kind::Optimisation => level != OptLevel::None,
-            Kind::Concealing => level != OptLevel::None && !probes,
+            Kind::Concealing | Kind::DeviceMemory => level != OptLevel::None && !probes,
             Kind::Sanitizer => probes,
         };
         Self {
@@ -127,8 +129,9 @@ impl Pipeline {
         self
     }
 
-    pub fn without(mut self, name: &str) -> Self {
-        self.passes.retain(|pass| pass.name != name);
+    /// For code whose atomics may reach memory that is not the device's own.
+    pub fn for_any_memory(mut self) -> Self {
+        self.passes.retain(|pass| pass.kind != Kind::DeviceMemory);
         self
     }
 

@@ -106,6 +106,20 @@ fn declarations() -> Vec<Case> {
         Case::refused("registers in many scopes", UNSUPPORTED, registers, || {
             kernel(&"{ .reg .b32 %r<10000>; }".repeat(2000))
         }),
+        Case::refused(
+            "registers after 20000 call targets",
+            UNSUPPORTED,
+            registers,
+            || {
+                let params =
+                    Vec::from_iter((0..4000).map(|i| format!(".param .b8 p{i}"))).join(",");
+                let lists =
+                    String::from_iter((0..20_000).map(|i| format!("t{i}: .calltargets f;\n")));
+                kernel(&format!(
+                    ".func f({params}); {lists} .reg .b32 %r<20000000>;"
+                ))
+            },
+        ),
         Case::accepted("4096 parameters", params(4096, "")),
         Case::refused(
             "4097 parameters",

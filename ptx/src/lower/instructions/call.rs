@@ -31,7 +31,7 @@ pub fn call(d: &mut Decoder) -> Result<()> {
     }
 
     let mut slots = Vec::new();
-    let sizes = prototype.returns.iter().chain(&prototype.params);
+    let sizes = prototype.returns.iter().chain(&*prototype.params);
     for (index, (operand, &size)) in results.iter().chain(arguments).zip(sizes).enumerate() {
         let is_open = prototype.is_variadic() && index + 1 == returns + params;
         slots.push(match is_open {
@@ -122,7 +122,7 @@ fn prototype_of_targets(d: &mut Decoder, targets: &ast::Operand) -> Result<Proto
     let (name, lowering) = (name(targets)?, &mut *d.function.module);
     let binding = lowering.scopes.find(name);
     let table = match binding.ok_or_else(|| undeclared(name, targets.span))? {
-        Binding::Prototype(prototype) => return Ok(Prototype::clone(prototype)),
+        Binding::Prototype(prototype) => return Ok(prototype.clone()),
         &Binding::Object(Object {
             symbol: Symbol::Variable(table),
             ..

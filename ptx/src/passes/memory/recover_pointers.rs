@@ -6,16 +6,17 @@
 //! accesses go through the twin. The integer stays as it was, for any other use.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::{
     Result,
-    analysis::facts::{Fact, Facts, join},
+    analysis::{facts::Facts, origin},
     ir::{
         Body, Builder, Conversion, Instruction, IntegerOp, Module, Op, Operand, Register,
         SharedArena, Space, Symbol, Type, Variable,
     },
 };
+
+type Origin = origin::Origin<Space>;
 
 pub fn run(module: &mut Module) -> Result<()> {
     let functions = module.functions.iter_mut();
@@ -30,25 +31,6 @@ pub fn run(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-/// What a register holds, on all paths and at all times.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Origin {
-    /// A number that stems from no known address.
-    Plain,
-    /// A known address plus plain numbers.
-    Pointer(Space),
-    /// Anything else that stems from an address. `p + (q - p)` must not pass for a pointer into `p`.
-    Mixed,
-}
-
-impl Fact for Origin {
-    const FOREIGN: Self = Self::Plain;
-
-    fn join(self, _: Self) -> Self {
-        Self::Mixed
-    }
-}
-
 struct Analysis<'m> {
     variables: &'m SharedArena<Variable>,
     origins: Facts<Origin>,
@@ -57,7 +39,7 @@ struct Analysis<'m> {
 impl<'m> Analysis<'m> {
     fn new(body: &Body, variables: &'m SharedArena<Variable>) -> Self {
         let literal = |operand| Origin::of_literal(operand, variables);
-        let origins = Facts::solve(body, literal, Origin::of_result);
+        let origins = Facts::solve(body, literal, Origin::of_instruction);
         Self { variables, origins }
     }
 
@@ -72,42 +54,36 @@ impl<'m> Analysis<'m> {
 impl Origin {
     fn of_literal(operand: Operand, variables: &SharedArena<Variable>) -> Self {
         match operand {
-            Operand::Address(Symbol::Local(_), _) => Self::Pointer(Space::Local),
-            Operand::Address(Symbol::KernelParam(_), _) => Self::Pointer(Space::KernelParam),
+            Operand::Address(Symbol::Local(_), _) => Self::Within(Space::Local),
+            Operand::Address(Symbol::KernelParam(_), _) => Self::Within(Space::KernelParam),
             Operand::Address(Symbol::Variable(id), _) => {
                 let variable = variables.get(id);
-                variable.map_or(Self::Mixed, |variable| Self::Pointer(variable.space))
+                variable.map_or(Self::Mixed, |variable| Self::Within(variable.space))
             }
             _ => Self::Plain,
         }
     }
 
-    fn of_result(instruction: &Instruction, operands: &[Option<Self>]) -> Option<Self> {
+    fn of_instruction(instruction: &Instruction, operands: &[Option<Self>]) -> Option<Self> {
         match instruction.op {
-            Op::CastPointer { to, .. } => Some(Self::Pointer(to)),
-            Op::Select(_) => join(operands[0], operands[1]),
-            ref op if matches!(op, Op::Compare(..)) || !op.is_pure() => Some(Self::Plain),
-            ref op => {
-                let origins: Option<SmallVec<[_; 4]>> = operands.iter().copied().collect();
-                Some(Self::of_arithmetic(op, &origins?))
-            }
+            Op::CastPointer { to, .. } => Some(Self::Within(to)),
+            _ => Self::of_result(instruction, operands, Self::of_arithmetic),
         }
     }
 
     fn of_arithmetic(op: &Op, origins: &[Self]) -> Self {
-        use Origin::{Mixed, Plain, Pointer};
+        use origin::Origin::{Mixed, Plain, Within};
         let fits = |ty: Type, space| ty.holds_address_in(space);
         match (op, origins) {
-            _ if origins.iter().all(|&origin| origin == Plain) => Plain,
-            (&Op::Move(ty), &[Pointer(space)])
+            (&Op::Move(ty), &[Within(space)])
             | (
                 &Op::Integer(IntegerOp::Add, ty),
-                &[Pointer(space), Plain] | &[Plain, Pointer(space)],
+                &[Within(space), Plain] | &[Plain, Within(space)],
             )
-            | (&Op::Integer(IntegerOp::Sub, ty), &[Pointer(space), Plain])
+            | (&Op::Integer(IntegerOp::Sub, ty), &[Within(space), Plain])
                 if fits(ty, space) =>
             {
-                Pointer(space)
+                Within(space)
             }
             (
                 &Op::Convert(Conversion {
@@ -116,8 +92,8 @@ impl Origin {
                     saturate: false,
                     ..
                 }),
-                &[Pointer(space)],
-            ) if fits(to, space) && fits(from, space) => Pointer(space),
+                &[Within(space)],
+            ) if fits(to, space) && fits(from, space) => Within(space),
             _ => Mixed,
         }
     }
@@ -133,13 +109,13 @@ impl Rewriter<'_> {
         let types = instruction.op.signature().operands;
         for (operand, ty) in instruction.operands.iter_mut().zip(types) {
             if let Type::Pointer(space) = ty
-                && self.analysis.operand(*operand) == Origin::Pointer(space)
+                && self.analysis.operand(*operand) == Origin::Within(space)
             {
                 *operand = self.pointer(builder, *operand, space);
             }
         }
         let twin = instruction.results.first().and_then(|&result| {
-            let Origin::Pointer(space) = self.analysis.operand(result.into()) else {
+            let Origin::Within(space) = self.analysis.operand(result.into()) else {
                 return None;
             };
             // Both are computed before either is written, as the result may also be an operand.

@@ -89,9 +89,11 @@ fn call_dispatcher(
 }
 
 fn with_token(prototype: &Prototype) -> Prototype {
-    let mut prototype = prototype.clone();
-    prototype.params.insert(0, Type::U64.bytes().into());
-    prototype
+    let token = [Type::U64.bytes().into()];
+    Prototype {
+        returns: prototype.returns.clone(),
+        params: [&token, &*prototype.params].concat().into(),
+    }
 }
 
 /// The functions whose addresses are taken, and the indirect calls.
