@@ -14,7 +14,7 @@ mod families;
 mod fuzz;
 #[cfg(unix)]
 mod install;
-#[cfg(unix)]
+mod licences;
 mod metadata;
 #[cfg(unix)]
 mod os;

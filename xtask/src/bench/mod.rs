@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: the figures in `docs/benchmarks.md` and `docs/performance.md`.
+//! `cargo xtask bench`: the figures in the docs.
 
 mod compilation;
 mod launcher;
@@ -37,6 +37,8 @@ enum Benchmark {
     Launch,
     /// The time and memory that zluda_with.exe adds to a program's start, under Wine
     Launcher,
+    /// The instructions that each matrix instruction becomes, on five GPUs
+    Matrix,
     /// Megabytes of real PTX parsed in a second
     Parser,
     /// The software GPU against PoCL, on the same OpenCL kernels
@@ -74,6 +76,7 @@ pub fn run(options: &Options) -> Result<()> {
         Benchmark::Graphs => plain("Graphs", "graphs"),
         Benchmark::Launch => plain("Launch", "launch"),
         Benchmark::Launcher => launcher::run(),
+        Benchmark::Matrix => matrix(),
         Benchmark::Parser => parser::run(),
         Benchmark::Pocl => pocl(),
         Benchmark::Pointers => plain("Pointers", "pointers"),
@@ -100,6 +103,14 @@ fn cargo_bench(name: &str) -> Command {
 fn plain(title: &str, name: &str) -> Result<()> {
     announce(title);
     cargo_bench(name).run()
+}
+
+fn matrix() -> Result<()> {
+    let gpus = ["gfx1030", "gfx1100", "gfx1201", "gfx90a", "gfx942"];
+    gpus.into_iter().try_for_each(|gpu| {
+        announce(format!("Matrix instructions on {gpu}"));
+        cargo_bench("matrix").env("ZLUDA_SIM_DEVICES", gpu).run()
+    })
 }
 
 /// The test of the limits is its own benchmark.

@@ -1,6 +1,5 @@
 //! `cargo xtask package`: a tarball and a Python wheel, which need neither Rust nor LLVM.
 
-mod licences;
 mod wheel;
 
 use std::fs;
@@ -9,9 +8,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::dist::{Dist, Profile};
+use crate::dist::{Dist, PACKAGES, Profile};
+use crate::install::system;
 use crate::process::{Run, announce};
-use crate::workspace;
+use crate::{licences, workspace};
 
 const NAME: &str = concat!("zluda-", env!("CARGO_PKG_VERSION"));
 
@@ -88,16 +88,10 @@ fn add_completions(tree: &Path) -> Result<()> {
 
 fn add_documents(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
-    for name in [
-        "README.md",
-        "CONTRIBUTING.md",
-        "docs",
-        "LICENSE-APACHE",
-        "LICENSE-MIT",
-    ] {
+    for name in ["README.md", "CONTRIBUTING.md", "docs"] {
         copy(&workspace::root().join(name), &folder.join(name))?;
     }
-    licences::write(&folder.join("third-party"))
+    licences::write(folder, &PACKAGES, &system::llvm_tool("llvm-config")?)
 }
 
 /// Copies a file or a folder, and keeps its links.

@@ -1,7 +1,7 @@
 //! `cargo xtask dist` on Windows: a folder and a zip of it, against an LLVM that MSVC's ABI suits.
 
 use std::env;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,12 +11,12 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::package::{self, PACKAGES};
+use crate::licences;
 use crate::process::{Run, announce};
 use crate::workspace::{self, cargo};
 
 /// The build scripts read it too.
 const LLVM_PREFIX: &str = "LLVM_SYS_221_PREFIX";
-const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
 
 pub fn dist() -> Result<()> {
     let llvm = llvm_dll()?;
@@ -27,9 +27,7 @@ pub fn dist() -> Result<()> {
     let target = workspace::target()?;
     let folder = workspace::clean_output_folder("dist")?;
     package::assemble(&target.join("release"), &llvm, &folder)?;
-    for licence in LICENCES {
-        fs::copy(workspace::root().join(licence), folder.join(licence))?;
-    }
+    licences::write(&folder, &PACKAGES, &llvm.with_file_name("llvm-config.exe"))?;
     let zip = target.join(concat!("zluda-", env!("CARGO_PKG_VERSION"), "-windows.zip"));
     archive(&folder, &zip).with_context(|| format!("cannot write {}", zip.display()))?;
     announce(format!("Built {} and {}", folder.display(), zip.display()));
@@ -73,6 +71,8 @@ fn archive(folder: &Path, zip: &Path) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use walkdir::WalkDir;
 
 pub const PACKAGES: [&str; 7] = [
     "zluda_driver",
@@ -44,12 +45,9 @@ pub fn assemble(built: &Path, llvm: &Path, folder: &Path) -> Result<()> {
 
 /// The files at any depth in `folder`.
 pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        match entry?.path() {
-            path if path.is_dir() => found.extend(files(&path)?),
-            path => found.push(path),
-        }
-    }
-    Ok(found)
+    let entries = WalkDir::new(folder).into_iter();
+    let paths = entries.map(|entry| Ok(entry?.into_path()));
+    let mut paths = paths.collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| !path.is_dir());
+    Ok(paths)
 }
