@@ -34,4 +34,4 @@ pub use context::Context;
 pub use error::{Check, Error, Result, output};
 pub use isolation::{expect_illegal_access, is_isolated, isolated};
 pub use library::{library, library_path};
-pub use module::{Argument, Function, Module, Shape, new_library};
+pub use module::{Argument, Function, Module, Shape, library_from_file, new_library};

@@ -92,12 +92,21 @@ impl Context {
     }
 }
 
-/// Loads PTX text as a library, which belongs to no context.
-pub fn new_library(ptx: &CStr) -> Result<CUlibrary> {
-    let (image, none) = (ptx.as_ptr().cast(), null_mut());
+/// Loads an image as a library, which belongs to no context.
+pub fn new_library(image: impl AsRef<[u8]>) -> Result<CUlibrary> {
+    let image = [image.as_ref(), &[0]].concat();
+    let (image, none) = (image.as_ptr().cast(), null_mut());
     // SAFETY: The image ends with a NUL, and there are no options.
     output(|library| unsafe {
         cuLibraryLoadData(library, image, null_mut(), none, 0, null_mut(), none, 0)
+    })
+}
+
+pub fn library_from_file(path: &CStr) -> Result<CUlibrary> {
+    let (path, none) = (path.as_ptr(), null_mut());
+    // SAFETY: The path is a C string, and there are no options.
+    output(|library| unsafe {
+        cuLibraryLoadFromFile(library, path, null_mut(), none, 0, null_mut(), none, 0)
     })
 }
 

@@ -56,7 +56,7 @@ impl Writer {
     pub fn add(&self, entry: &Entry) -> io::Result<()> {
         let mut line = serde_json::to_vec(entry)?;
         line.push(b'\n');
-        let written = self.file().and_then(|mut file| file.write_all(&line));
+        let written = zluda_files::without_size_signal(|| self.file()?.write_all(&line));
         written.inspect_err(|_| {
             if self.path.is_file() {
                 let _ = fs::remove_file(&self.path);

@@ -66,7 +66,8 @@ fn writable_folder(path: &Path) -> io::Result<PathBuf> {
     let folder = path::absolute(path)?;
     fs::create_dir_all(&folder)?;
     let probe = folder.join(format!("probe-{}.partial", process::id()));
-    let written = File::create(&probe)?.write_all(b" ");
+    let mut file = File::create(&probe)?;
+    let written = zluda_files::without_size_signal(|| file.write_all(b" "));
     fs::remove_file(probe).and(written)?;
     Ok(folder)
 }

@@ -45,7 +45,7 @@ fn read(mut input: impl Read, claimed: u64, name: &str) -> Result<Vec<u8>, ReadE
         let verdict = check(bytes, claimed.max(bytes.len() as u64));
         verdict.map_err(|error| ReadError::Refused(error.about(name)))
     };
-    read_up_to(&mut bytes, head::HEAD_BYTES)?;
+    read_up_to(&mut bytes, head::HEAD_BYTES as u64)?;
     check(&bytes)?;
     let limit = match head::is_binary(&bytes) {
         true => limits::FILE,
@@ -63,7 +63,7 @@ fn read(mut input: impl Read, claimed: u64, name: &str) -> Result<Vec<u8>, ReadE
 
 /// Judges a file of this length by its start.
 fn check(start: &[u8], length: u64) -> Result<(), Error> {
-    let start = &start[..start.len().min(head::HEAD_BYTES as usize)];
+    let start = &start[..start.len().min(head::HEAD_BYTES)];
     if length <= head::LARGE_BYTES {
         Ok(())
     } else if head::is_binary(start) {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Error, ErrorKind, Image,
-    image::{find_images, is_archive, limits, linked},
+    image::{find_linker_images, is_archive, linked},
     source::{Lowered, Source, Sources},
 };
 
@@ -37,11 +37,7 @@ impl Linker {
 
     /// Adds an image, the device code of a host object, or an archive of such objects.
     pub fn add_file(&mut self, file: &[u8], name: &str) -> Result<(), Error> {
-        let about_file = |error| Error::from(error).about(name);
-        let images = find_images(file).map_err(about_file)?;
-        let sizes = images.iter().map(|found| found.image.expanded_size());
-        let verdict = limits::LINKER_INPUT.check(limits::total(sizes));
-        verdict.map_err(|exceeded| about_file(exceeded.into()))?;
+        let images = find_linker_images(file).map_err(|error| Error::from(error).about(name))?;
         if is_archive(file) {
             for found in images {
                 let name = match found.member {
@@ -119,11 +115,7 @@ impl Linker {
 }
 
 fn lower(image: &Image, name: &str) -> Result<Vec<Lowered>, Error> {
-    // The line numbers in messages are the input's own only if it is text.
-    let label = match image.is_text() {
-        true => name.to_owned(),
-        false => format!("<ptx of {name}>"),
-    };
+    let label = image.ptx_name(name);
     let sources = Source::of_image(image, &label).map_err(|error| error.about(name))?;
     sources.iter().map(Source::lower).collect()
 }

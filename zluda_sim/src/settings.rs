@@ -2,6 +2,8 @@
 
 use std::{env, sync::LazyLock};
 
+use llvm_zluda::Target;
+
 pub struct Settings {
     /// `ZLUDA_SIM_DEVICES`: the processors of the devices, separated by commas.
     pub devices: String,
@@ -18,7 +20,7 @@ pub struct Settings {
 
 pub fn get() -> &'static Settings {
     static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
-        devices: variable("ZLUDA_SIM_DEVICES").unwrap_or_else(|| "gfx1100".to_owned()),
+        devices: variable("ZLUDA_SIM_DEVICES").unwrap_or_else(|| Target::DEFAULT.to_owned()),
         visible_devices: ["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"]
             .into_iter()
             .find_map(|name| Some(env::var_os(name)?.to_string_lossy().into_owned())),

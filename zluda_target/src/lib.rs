@@ -74,6 +74,9 @@ pub struct Multiprocessor {
 }
 
 impl Target {
+    /// The name of the GPU to simulate and to compile for, where nothing says which.
+    pub const DEFAULT: &str = "gfx1100";
+
     pub fn all() -> impl Iterator<Item = &'static Target> {
         table::TARGETS.iter()
     }

@@ -43,7 +43,7 @@ impl Counters {
 /// A kernel with four parameters and an atomic, for which a launch checks a pointer, by each
 /// kind of handle that a launch takes.
 pub fn kernels(_: &Context) -> Result<[(&'static str, CUfunction); 2]> {
-    let library = new_library(PTX)?;
+    let library = new_library(PTX.to_bytes())?;
     // SAFETY: The library is alive, and the name is a C string.
     unsafe {
         let kernel = output(|kernel| cuLibraryGetKernel(kernel, library, c"idle".as_ptr()))?;

@@ -125,6 +125,41 @@ mod zluda {
     }
 
     #[test]
+    fn a_limit_on_the_size_of_files_ends_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let journal = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+        let launches = folder.path().join("launches");
+        let variables = [
+            ("CUDA_CACHE_DISABLE", &"0" as _),
+            ("CUDA_CACHE_PATH", &folder.path() as _),
+            ("ZLUDA_KEEP_CODE", &folder.path() as _),
+            ("ZLUDA_LAUNCH_LOG", &launches as _),
+            ("ZLUDA_SANITIZE", &journal as _),
+        ];
+        let stderr = isolated(&variables, || {
+            let nothing = libc::rlimit {
+                rlim_cur: 0,
+                rlim_max: 0,
+            };
+            assert_eq!(code!(libc::setrlimit(libc::RLIMIT_FSIZE, &nothing)), 0);
+            work()?;
+
+            let _context = Context::new()?;
+            let folder = env::var("ZLUDA_KEEP_CODE").unwrap();
+            let path = CString::new(folder + "/graph.dot").unwrap();
+            let graph = get!(|graph| cuGraphCreate(graph, 0));
+            assert_ne!(
+                code!(cuGraphDebugDotPrint(graph, path.as_ptr(), 0)),
+                CUDA_SUCCESS
+            );
+            // The software GPU shares memory through a file, but a real one may well succeed.
+            let _ = output(|handle| code!(cuIpcGetMemHandle(handle, allocate(4))));
+            Ok(())
+        });
+        assert!(stderr.contains("launch log: File too large"), "{stderr}");
+    }
+
+    #[test]
     fn no_library_comes_from_the_current_folder() {
         let (name, folder) = ("./libcuda.so", library_path().with_file_name(""));
         let variables = [(os::HIP_ROOT, &"." as _), ("ZLUDA_LOG", &"debug" as _)];

@@ -169,31 +169,12 @@ fn the_output_is_an_image_for_every_loader() -> Result {
     std::fs::write(&path, &image).unwrap();
     let path = CString::new(path.to_str().unwrap()).unwrap();
 
-    let (image, path, no) = (image.as_ptr().cast(), path.as_ptr(), null_mut());
     let library_module = |library| get!(|module| cuLibraryGetModule(module, library));
     for module in [
-        get!(|module| cuModuleLoadData(module, image)),
-        get!(|module| cuModuleLoad(module, path)),
-        library_module(get!(|it| cuLibraryLoadData(
-            it,
-            image,
-            null_mut(),
-            no,
-            0,
-            null_mut(),
-            no,
-            0
-        ))),
-        library_module(get!(|it| cuLibraryLoadFromFile(
-            it,
-            path,
-            null_mut(),
-            no,
-            0,
-            null_mut(),
-            no,
-            0
-        ))),
+        get!(|module| cuModuleLoadData(module, image.as_ptr().cast())),
+        get!(|module| cuModuleLoad(module, path.as_ptr())),
+        library_module(new_library(&image)?),
+        library_module(library_from_file(&path)?),
     ] {
         let main = get!(|main| cuModuleGetFunction(main, module, c"main".as_ptr()));
         check_function(&context, main)?;

@@ -64,7 +64,7 @@ pub fn kernels(context: &Context) -> Result<Module<'_>> {
 
 pub fn load_library(ptx: &str) -> CUlibrary {
     ok!(cuInit(0));
-    new_library(CStr::from_bytes_with_nul(ptx.as_bytes()).unwrap()).unwrap()
+    new_library(ptx).unwrap()
 }
 
 pub fn text(text: *const c_char) -> String {

@@ -17,41 +17,12 @@ mod zluda {
         ("cuModuleLoadData", load),
         ("cuModuleLoad", |text| {
             in_file(text, |path| {
-                output(|module| code!(cuModuleLoad(module, path)))
+                output(|module| code!(cuModuleLoad(module, path.as_ptr())))
             })
         }),
-        ("cuLibraryLoadData", |text| {
-            let (image, no) = ([text, &[0]].concat(), null_mut());
-            let image = image.as_ptr().cast();
-            module_of(|it| {
-                code!(cuLibraryLoadData(
-                    it,
-                    image,
-                    null_mut(),
-                    no,
-                    0,
-                    null_mut(),
-                    no,
-                    0
-                ))
-            })
-        }),
+        ("cuLibraryLoadData", |text| module_of(new_library(text)?)),
         ("cuLibraryLoadFromFile", |text| {
-            let no = null_mut();
-            in_file(text, |path| {
-                module_of(|it| {
-                    code!(cuLibraryLoadFromFile(
-                        it,
-                        path,
-                        null_mut(),
-                        no,
-                        0,
-                        null_mut(),
-                        no,
-                        0
-                    ))
-                })
-            })
+            module_of(in_file(text, library_from_file)?)
         }),
         ("cuLinkAddData", |text| {
             let (start, size) = (text.as_ptr().cast_mut().cast(), text.len());
@@ -74,7 +45,7 @@ mod zluda {
                     code!(cuLinkAddFile_v2(
                         it,
                         CU_JIT_INPUT_PTX,
-                        path,
+                        path.as_ptr(),
                         0,
                         null_mut(),
                         null_mut()
@@ -90,7 +61,7 @@ mod zluda {
         output(|module| code!(cuModuleLoadData(module, image.as_ptr().cast())))
     }
 
-    fn in_file<T>(text: &[u8], read: impl FnOnce(*const c_char) -> T) -> T {
+    fn in_file<T>(text: &[u8], read: impl FnOnce(&CStr) -> T) -> T {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a kernel.ptx");
         fs::write(&path, text).unwrap();
@@ -103,11 +74,10 @@ mod zluda {
             fs::rename(OsStr::from_bytes(&path), OsStr::from_bytes(&renamed)).unwrap();
             renamed
         };
-        read(CString::new(path).unwrap().as_ptr())
+        read(&CString::new(path).unwrap())
     }
 
-    fn module_of(load: impl FnOnce(*mut CUlibrary) -> CUresult) -> Result<CUmodule> {
-        let library = output(load)?;
+    fn module_of(library: CUlibrary) -> Result<CUmodule> {
         output(|module| code!(cuLibraryGetModule(module, library)))
     }
 

@@ -35,9 +35,10 @@ fn library(members: usize, containers: &[u8]) -> Input {
     Input::Library(archive(&vec![("unit.o/", &*member); members]))
 }
 
-/// A space, a match that repeats it 255 times for each byte of its length, and five more spaces.
-fn lz4_bomb(length: usize) -> Vec<u8> {
-    let block = [&b"\x1f \x01\0"[..], &vec![255; length], b"\0\x50     "].concat();
+/// A byte, a match that repeats it 255 times for each byte of its length, and five spaces.
+fn lz4_bomb(byte: u8, length: usize) -> Vec<u8> {
+    let start = [0x1f, byte, 1, 0];
+    let block = [&start[..], &vec![255; length], b"\0\x50     "].concat();
     container(&[stored_entry(
         PTX,
         80,
@@ -77,7 +78,7 @@ fn sizes() -> Vec<Case> {
             container(&[bomb(CUBIN, 257)])
         }),
         Case::refused("lz4_ptx_of_510_mib", UNSUPPORTED, expanded, || {
-            lz4_bomb(2 << 20)
+            lz4_bomb(b' ', 2 << 20)
         }),
         Case::refused("a_file_of_15_gib_of_zeros", DAMAGED, "another kind", || {
             Input::File(Vec::new(), 15 << 30)
@@ -87,6 +88,12 @@ fn sizes() -> Vec<Case> {
             DAMAGED,
             "begins as something else",
             || container(&[bomb_of(b'x', PTX, 256)]),
+        ),
+        Case::refused(
+            "lz4_garbage_of_255_mib",
+            DAMAGED,
+            "begins as something else",
+            || lz4_bomb(b'x', 1 << 20),
         ),
         Case::accepted("an_unread_cubin_of_16_gib", || {
             container(&[bomb(CUBIN, 16 << 10), entry(PTX, 80, ZSTD, KERNEL)])

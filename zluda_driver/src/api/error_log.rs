@@ -3,7 +3,6 @@
 use std::ptr::without_provenance_mut;
 
 use super::prelude::*;
-use crate::os;
 use crate::report::error_log::{self, Excerpt};
 
 const TRUNCATED: &str = "Earlier messages were left out\n";
@@ -51,10 +50,10 @@ pub unsafe fn cuLogsDumpToFile(
     path: &CStr,
     flags: c_uint,
 ) -> Result {
-    let path = os::path_from_c(path);
+    let path = zluda_files::path_from_c(path);
     // SAFETY: The position is null or valid.
     dump(unsafe { position.as_mut() }, flags, usize::MAX, |text| {
-        std::fs::write(path, text).or(Err(Error::InvalidValue("the file cannot be written")))
+        zluda_files::write(&path, text).or(Err(Error::InvalidValue("the file cannot be written")))
     })
 }
 

@@ -12,6 +12,7 @@ use super::Sanitizer;
 use crate::hip;
 use crate::objects::code::program::Program;
 use crate::objects::device::Device;
+use crate::objects::device::WARP_SIZE;
 
 static KERNELS: RwLock<FxHashMap<usize, Kernel>> =
     RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
@@ -82,7 +83,6 @@ impl Kernel {
 
     /// The coordinates of the thread that a work-item runs.
     pub fn thread(kernel: Option<&Self>, workitem: u32, [width, height, _]: [u32; 3]) -> [u32; 3] {
-        const WARP: u32 = 32;
         let compiled = kernel.and_then(|it| {
             it.program
                 .jit
@@ -92,7 +92,7 @@ impl Kernel {
         // A warp may have a wave of 64 lanes to itself, in a workgroup that is twice as wide.
         let lanes = compiled.map_or(1, |compiled| compiled.lanes_per_thread());
         let (number, width) = (
-            workitem / (WARP * lanes) * WARP + workitem % WARP,
+            workitem / (WARP_SIZE * lanes) * WARP_SIZE + workitem % WARP_SIZE,
             width / lanes,
         );
         [

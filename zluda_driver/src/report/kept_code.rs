@@ -28,7 +28,8 @@ impl KeptCode {
         let kernel = kernel.to_string_lossy();
         let name = format!("{process}-{number:05}-{kernel:.NAME_LENGTH$}.hsaco");
         let path = self.folder.join(name);
-        let written = fs::create_dir_all(&self.folder).and_then(|()| fs::write(&path, code_object));
+        let written =
+            fs::create_dir_all(&self.folder).and_then(|()| zluda_files::write(&path, code_object));
         if let Err(error) = written {
             log::warn!("cannot write {}: {error}", path.display());
         }

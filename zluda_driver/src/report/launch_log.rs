@@ -25,7 +25,7 @@ impl LaunchLog {
 
     /// One unbuffered write keeps the lines of processes apart, and outlives a crash.
     fn write(&self, line: &[u8]) {
-        if let Err(error) = (&self.0).write_all(line) {
+        if let Err(error) = zluda_files::without_size_signal(|| (&self.0).write_all(line)) {
             log::warn!("cannot write to the launch log: {error}");
         }
     }

@@ -38,20 +38,6 @@ fn folders(program: &Path) -> Option<Vec<PathBuf>> {
     if entry(DT_RUNPATH).is_some() {
         return None;
     }
-    let rpath = OsStr::from_bytes(table.string(entry(DT_RPATH)?).ok()?);
-    let origin = program.parent()?;
-    Some(
-        env::split_paths(rpath)
-            .map(|it| expand(it, origin))
-            .collect(),
-    )
-}
-
-fn expand(folder: PathBuf, origin: &Path) -> PathBuf {
-    let relative = ["$ORIGIN", "${ORIGIN}"]
-        .iter()
-        .find_map(|it| folder.strip_prefix(it).ok());
-    relative
-        .map(|relative| origin.join(relative))
-        .unwrap_or(folder)
+    let rpath = table.string(entry(DT_RPATH)?).ok()?;
+    Some(zluda_files::search_path(rpath, program.parent()?))
 }

@@ -115,7 +115,7 @@ fn the_program_and_its_children_load_our_driver() {
 #[test]
 fn our_driver_wins_over_an_rpath() {
     let installation = Installation::new();
-    installation.add_app("-Wl,--disable-new-dtags,-rpath,/nowhere:$ORIGIN/vendor");
+    installation.add_app("-Wl,--disable-new-dtags,-rpath,/nowhere:/.${ORIGIN}/vendor");
     let mut alone = Command::new(installation.path("app"));
     assert_eq!(
         stdout(alone.env("LD_LIBRARY_PATH", installation.path("lib"))),

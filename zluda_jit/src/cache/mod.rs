@@ -119,7 +119,7 @@ impl Cache {
             .suffix(PARTIAL_SUFFIX)
             .tempfile_in(&self.folder)?;
         // Not synced: what a power cut leaves behind fails its checksum.
-        file.write_all(&bytes)?;
+        zluda_files::without_size_signal(|| file.write_all(&bytes))?;
         // The kernel's own stamp is coarser than the clock that `get` reads.
         let _ = file.as_file().set_modified(SystemTime::now());
         file.persist(self.path_of(key)).map_err(io::Error::from)?;

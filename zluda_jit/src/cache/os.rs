@@ -1,5 +1,4 @@
-//! Where each operating system keeps a user's caches, how a folder is kept private, and how large
-//! a file may be.
+//! Where each operating system keeps a user's caches, and how a folder is kept private.
 
 use std::{env, path::PathBuf};
 
@@ -46,17 +45,6 @@ mod unix {
         Ok(())
     }
 
-    /// The limit of `ulimit -f`. A write beyond it raises a signal that ends the program.
-    pub fn largest_file() -> u64 {
-        let mut limit = libc::rlimit {
-            rlim_cur: libc::RLIM_INFINITY,
-            rlim_max: libc::RLIM_INFINITY,
-        };
-        // SAFETY: the pointer is to a live `rlimit`.
-        unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
-        limit.rlim_cur
-    }
-
     pub fn is_private(folder: &Path) -> io::Result<bool> {
         // SAFETY: `geteuid` has no preconditions.
         let user = unsafe { libc::geteuid() };
@@ -80,10 +68,6 @@ mod windows {
 
     pub fn create_private_folder(folder: &Path) -> io::Result<()> {
         fs::create_dir_all(folder)
-    }
-
-    pub fn largest_file() -> u64 {
-        u64::MAX
     }
 
     pub fn is_private(folder: &Path) -> io::Result<bool> {

@@ -11,7 +11,9 @@ use std::{
     time::SystemTime,
 };
 
-use super::{CacheError, ENTRY_SUFFIX, PARTIAL_SUFFIX, entry, os};
+use zluda_files::without_size_signal;
+
+use super::{CacheError, ENTRY_SUFFIX, PARTIAL_SUFFIX};
 
 const TALLY: &str = "tally";
 /// What a file takes on a disk is a multiple of this.
@@ -33,21 +35,17 @@ struct Stored {
 /// Makes room for a file of this size.
 pub(super) fn reserve(folder: &Path, bytes: u64, max_bytes: u64) -> Result<(), CacheError> {
     let (blocks, max_blocks) = (bytes.div_ceil(BLOCK_BYTES), max_bytes / BLOCK_BYTES);
-    if blocks > max_blocks || bytes > entry::MAX_BYTES {
+    if blocks > max_blocks {
         return Err(CacheError::TooLarge);
     }
     let path = folder.join(TALLY);
     let mut tally = File::options().create(true).append(true).open(&path)?;
-    let longest_tally = tally.metadata()?.len().max(max_blocks) + blocks;
-    if bytes.max(longest_tally) > os::largest_file() {
-        return Err(io::Error::from(ErrorKind::FileTooLarge).into());
-    }
-    tally.write_all(&vec![0; blocks as usize])?;
+    without_size_signal(|| tally.write_all(&vec![0; blocks as usize]))?;
     let counted = tally.metadata()?.len();
     // A tally that was empty may have been lost.
     if counted > max_blocks || counted == blocks {
         let used = evict(folder, blocks, max_blocks)?;
-        File::options().write(true).open(path)?.set_len(used)?;
+        without_size_signal(|| File::options().write(true).open(path)?.set_len(used))?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::magic;
 
 /// Anything smaller is read whole, for the sake of the parser's more exact message.
 pub(crate) const LARGE_BYTES: u64 = 16 << 20;
-pub(crate) const HEAD_BYTES: u64 = 512;
+pub(crate) const HEAD_BYTES: usize = 512;
 
 /// An image, or a file that can hold some.
 pub(crate) fn is_binary(head: &[u8]) -> bool {

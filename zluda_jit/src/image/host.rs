@@ -55,6 +55,14 @@ pub fn find_images(file: &[u8]) -> Result<Vec<FoundImage<'_>>, ImageError> {
     Ok(found_in(None, images).collect())
 }
 
+/// As [`find_images`], for a caller that keeps the PTX of them all at once.
+pub fn find_linker_images(file: &[u8]) -> Result<Vec<FoundImage<'_>>, ImageError> {
+    let images = find_images(file)?;
+    let sizes = images.iter().map(|found| found.image.expanded_size());
+    limits::LINKER_INPUT.check(limits::total(sizes))?;
+    Ok(images)
+}
+
 /// Whether `file` is an archive, of which a link takes only the members that it needs.
 pub(crate) fn is_archive(file: &[u8]) -> bool {
     file.starts_with(&magic::ARCHIVE) || file.starts_with(&object::archive::THIN_MAGIC)

@@ -23,7 +23,7 @@ use std::borrow::Cow;
 pub use code::{Architecture, Code, Portability};
 pub use error::{ImageError, WithoutPtx};
 pub(crate) use host::is_archive;
-pub use host::{FoundImage, find_images};
+pub use host::{FoundImage, find_images, find_linker_images};
 
 use container::Container;
 
@@ -85,6 +85,14 @@ impl<'a> Image<'a> {
 
     pub fn is_text(&self) -> bool {
         matches!(self.0, Contents::Text(_))
+    }
+
+    /// What messages call the PTX in a file of this name. Only text has the file's own line numbers.
+    pub fn ptx_name(&self, name: &str) -> String {
+        match self.is_text() {
+            true => name.to_owned(),
+            false => format!("<ptx of {name}>"),
+        }
     }
 
     /// An image for each of a fat binary's containers, so that each can be read or fail alone.

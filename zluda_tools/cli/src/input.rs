@@ -12,12 +12,10 @@ use zluda_jit::{Checking, Image, Linker, LoadOptions, Module, ReadError, image::
 /// As a file name, this stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
 
-pub const DEFAULT_TARGET: &str = "gfx1100";
-
 #[derive(clap::Args)]
 pub struct TargetArgument {
     /// The GPU to compile for; `zluda info` lists them
-    #[arg(long, value_name = "GPU", default_value = DEFAULT_TARGET, value_parser = Target::find)]
+    #[arg(long, value_name = "GPU", default_value = Target::DEFAULT, value_parser = Target::find)]
     pub target: &'static Target,
 }
 
@@ -39,13 +37,8 @@ impl InputModule<'_> {
     }
 
     pub fn load_checking(&self, checking: Checking) -> Result<Module, zluda_jit::Error> {
-        // The line numbers in messages are the file's own only if it is text.
-        let name = match self.image.is_text() {
-            true => &self.label,
-            false => &format!("<ptx of {}>", self.label),
-        };
         let options = LoadOptions {
-            name,
+            name: &self.image.ptx_name(&self.label),
             checking,
             cache: None,
         };

@@ -1,6 +1,7 @@
 //! `zluda precompile`: fills the cache, so that a program's first run waits for no compiler.
 
 use std::{
+    env,
     io::Write,
     path::{Path, PathBuf},
     process::ExitCode,
@@ -15,7 +16,7 @@ use zluda_jit::{Checking, Module, Precompiled, cache::Cache};
 
 use crate::{
     cache, folder,
-    input::{DEFAULT_TARGET, InputFile, InputModule},
+    input::{InputFile, InputModule},
 };
 
 const BAR: &str = "{wide_bar} {pos}/{len} kernels, {elapsed} spent, about {eta} left";
@@ -81,7 +82,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Those of the AMD GPUs, or else that of the software GPU.
+/// Those of the AMD GPUs, or else those of the software GPU.
 fn own_targets() -> Result<Vec<&'static Target>> {
     let choice = DeviceChoice::from_environment()?;
     if !matches!(choice, DeviceChoice::Sim) {
@@ -91,7 +92,14 @@ fn own_targets() -> Result<Vec<&'static Target>> {
             Err(_) => {}
         }
     }
-    Ok(vec![Target::find(DEFAULT_TARGET)?])
+    let devices = env::var("ZLUDA_SIM_DEVICES")
+        .ok()
+        .filter(|it| !it.is_empty());
+    let names = devices.as_deref().unwrap_or(Target::DEFAULT).split(',');
+    let targets = names.map(|name| Target::find(name.trim()));
+    targets
+        .collect::<Result<_, _>>()
+        .context("ZLUDA_SIM_DEVICES")
 }
 
 /// The work to be done.

@@ -110,6 +110,9 @@ fn shape(options: &[&str]) -> Result<Shape, String> {
             ["shared", value] => (std::slice::from_mut(&mut shape.shared_bytes), value),
             _ => return Err(format!("unknown option {option:?}")),
         };
+        if values.split(',').count() > fields.len() {
+            return Err(format!("`{values}` has too many sizes"));
+        }
         for (field, value) in fields.iter_mut().zip(values.split(',')) {
             *field = value.parse().map_err(|_| format!("`{value}` is no size"))?;
         }

@@ -120,7 +120,10 @@ impl Number {
 
     fn with(self, value: &str) -> Option<Self> {
         let bits = match (value.strip_prefix("0x"), self.float, self.size) {
-            (Some(digits), ..) => u64::from_str_radix(digits, 16).ok()?,
+            (Some(digits), ..) => {
+                let bits = u64::from_str_radix(digits, 16).ok()?;
+                (u128::from(bits) >> (8 * self.size) == 0).then_some(bits)?
+            }
             (None, true, 4) => value.parse::<f32>().ok()?.to_bits().into(),
             (None, true, _) => value.parse::<f64>().ok()?.to_bits(),
             (None, false, size) => {

@@ -11,7 +11,7 @@ use std::{fs, io, process};
 
 use xxhash_rust::xxh3::Xxh3;
 use zluda_findings::Printable;
-use zluda_jit::image::{ImageError, PtxUnit, find_images};
+use zluda_jit::image::{ImageError, PtxUnit, find_linker_images};
 use zluda_jit::{Image, Module};
 use zluda_target::Target;
 
@@ -19,7 +19,7 @@ use crate::os;
 
 const FOLDER: &str = "modules";
 /// The driver behind us may have no AMD GPU, so this is the default of `zluda check`.
-const TARGET: &str = "gfx1100";
+const TARGET: &str = Target::DEFAULT;
 
 pub enum Code<'a> {
     Module(Image<'a>),
@@ -69,9 +69,11 @@ impl Code<'_> {
         match self {
             Self::Module(image) => image.ptx(),
             Self::LinkerInput(file) => {
-                let images = find_images(file)?;
-                let units = images.iter().map(|found| found.image.ptx());
-                Ok(units.collect::<Result<Vec<_>, _>>()?.concat())
+                let mut units = Vec::new();
+                for found in find_linker_images(file)? {
+                    units.extend(found.image.ptx()?);
+                }
+                Ok(units)
             }
         }
     }
@@ -114,6 +116,6 @@ fn add_item(report: &mut String, verdict: &str, subject: &str, details: &str) {
 /// Neither a crash, a full disk nor a second writer leaves half a file under its final name.
 fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
     let partial = path.with_extension(format!("{}-{}.partial", process::id(), os::thread_id()));
-    let written = fs::write(&partial, contents).and_then(|()| fs::rename(&partial, path));
+    let written = zluda_files::write(&partial, contents).and_then(|()| fs::rename(&partial, path));
     written.inspect_err(|_| _ = fs::remove_file(&partial))
 }

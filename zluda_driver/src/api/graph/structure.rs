@@ -5,7 +5,6 @@ use std::ptr::null;
 use super::lists::{dependencies, give_dependencies, give_nodes};
 use crate::api::prelude::*;
 use crate::objects::graph::{Dependency, Graph, Node};
-use crate::os;
 
 type Nodes = Option<Out<CUgraphNode>>;
 type Data = Option<Out<CUgraphEdgeData>>;
@@ -57,8 +56,8 @@ pub fn cuGraphNodeGetToolsId(_: &Driver, node: Arc<Node>, id: Out<u64>) -> Resul
 }
 
 pub fn cuGraphDebugDotPrint(_: &Driver, graph: Arc<Graph>, path: &CStr, flags: c_uint) -> Result {
-    let path = os::path_from_c(path);
-    std::fs::write(path, graph.to_dot(flags)?).map_err(Error::CannotWrite)
+    let path = zluda_files::path_from_c(path);
+    zluda_files::write(&path, graph.to_dot(flags)?).map_err(Error::CannotWrite)
 }
 
 pub unsafe fn cuGraphGetNodes(

@@ -17,11 +17,10 @@ use std::ffi::CStr;
 use zluda_jit::ReadError;
 
 use crate::error::{Error, Result};
-use crate::os;
 
 /// The contents of a file that a program names, and its name for messages.
 pub fn read_file(name: &CStr) -> Result<(Vec<u8>, String)> {
-    let path = os::path_from_c(name);
+    let path = zluda_files::path_from_c(name);
     match zluda_jit::read_file(&path) {
         Ok(bytes) => Ok((bytes, path.display().to_string())),
         Err(ReadError::Io(source)) => Err(Error::File { path, source }),

@@ -25,7 +25,7 @@ pub struct Program {
     kernels: Vec<KernelEntry>,
     kernel_indices: FxHashMap<CString, usize>,
     /// Several units of a link can have a variable of the same name.
-    variable_indices: FxHashMap<Vec<u8>, Vec<usize>>,
+    variable_indices: OnceCell<FxHashMap<Vec<u8>, Vec<usize>>>,
 }
 
 /// What a caller asks of the compiler.
@@ -83,13 +83,8 @@ impl Program {
             on_devices: devices.iter().map(|_| KernelOnDevice::default()).collect(),
         };
         let kernels: Vec<_> = jit.kernels().iter().map(entry).collect();
-        let mut variable_indices = FxHashMap::<_, Vec<_>>::default();
-        for (index, variable) in jit.variables().iter().enumerate() {
-            let name = variable.name.as_bytes().to_vec();
-            variable_indices.entry(name).or_default().push(index);
-        }
         Ok(Arc::new(Self {
-            variable_indices,
+            variable_indices: OnceCell::new(),
             managed: variable::create_managed(&jit, &devices[0])?,
             kernel_indices: kernels.iter().map(|k| k.name.clone()).zip(0..).collect(),
             kernels,
@@ -112,7 +107,15 @@ impl Program {
         name: &CStr,
         reference: Option<Usage>,
     ) -> Result<usize> {
-        let named = self.variable_indices.get(name.to_bytes()).into_iter();
+        let by_name = self.variable_indices.get_or_init(|| {
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            for (index, variable) in self.jit.variables().iter().enumerate() {
+                let name = variable.name.as_bytes().to_vec();
+                by_name.entry(name).or_default().push(index);
+            }
+            by_name
+        });
+        let named = by_name.get(name.to_bytes()).into_iter();
         let mut indices = named.flatten().copied();
         let index = indices.find(|&index| self.jit.variables()[index].reference == reference);
         index.ok_or(Error::NotFound("variable"))

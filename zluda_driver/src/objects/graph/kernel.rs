@@ -30,9 +30,7 @@ pub struct SavedLaunch {
 impl SavedLaunch {
     pub fn new(launch: &Launch) -> Self {
         let parameters = &launch.properties.declaration.params;
-        let size = parameters
-            .last()
-            .map_or(0, |last| last.offset as usize + last.size as usize);
+        let size = launch.properties.declaration.param_bytes as usize;
         let buffer = vec![Cell::new(0); size.div_ceil(size_of::<u128>())];
         let start: *mut c_void = buffer.as_ptr().cast_mut().cast();
         let places = parameters

@@ -42,12 +42,13 @@ pub fn check_shape(properties: &Properties, shape: Shape) -> Result {
 ///
 /// As for [`super::Launch::new`].
 pub unsafe fn check_arguments<'a>(
-    parameters: &[zluda_jit::Param],
+    kernel: &zluda_jit::Kernel,
     arguments: Arguments,
 ) -> Result<hip::Arguments<'a>> {
-    let Some(last) = parameters.last() else {
+    let parameters = &kernel.params;
+    if parameters.is_empty() {
         return Ok(hip::Arguments::Separate(&[]));
-    };
+    }
     match arguments {
         Arguments::None => Err(Error::InvalidValue("the kernel needs arguments")),
         Arguments::Separate(array) => {
@@ -57,7 +58,7 @@ pub unsafe fn check_arguments<'a>(
             Ok(hip::Arguments::Separate(pointers))
         }
         Arguments::Packed { start, size } => {
-            let needed = last.offset as usize + last.size as usize;
+            let needed = kernel.param_bytes as usize;
             require(size >= needed, "the argument buffer is too short")?;
             Ok(hip::Arguments::Packed {
                 start,

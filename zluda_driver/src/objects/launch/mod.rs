@@ -59,7 +59,7 @@ impl<'a> Launch<'a> {
             cooperative::check_residency(&properties, shape)?;
         }
         // SAFETY: The caller vouches for the arguments.
-        let arguments = unsafe { check_arguments(&properties.declaration.params, arguments) }?;
+        let arguments = unsafe { check_arguments(properties.declaration, arguments) }?;
         Ok(Self {
             function,
             properties,

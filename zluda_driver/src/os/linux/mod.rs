@@ -4,9 +4,6 @@ mod descriptor;
 mod stack;
 mod stdout;
 
-use std::ffi::{CStr, OsStr};
-use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -15,10 +12,6 @@ pub use stack::HostStack;
 pub use stdout::Stdout;
 
 static EXITING: AtomicBool = AtomicBool::new(false);
-
-pub fn path_from_c(name: &CStr) -> PathBuf {
-    OsStr::from_bytes(name.to_bytes()).into()
-}
 
 /// Makes [`is_exiting`] true before the exit handlers and destructors of all that is loaded now.
 pub fn watch_for_exit() {

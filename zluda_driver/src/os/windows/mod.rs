@@ -3,9 +3,6 @@
 mod descriptor;
 mod stdout;
 
-use std::ffi::CStr;
-use std::path::PathBuf;
-
 pub use descriptor::*;
 pub use stdout::Stdout;
 
@@ -31,10 +28,6 @@ impl HostStack {
 /// A DLL's exit handlers run when it is detached, which is after the program's.
 pub fn after_exit_handlers(handler: extern "C" fn()) {
     super::at_exit(handler);
-}
-
-pub fn path_from_c(name: &CStr) -> PathBuf {
-    zluda_win32::from_narrow(name).into()
 }
 
 /// The loader keeps this state for us.

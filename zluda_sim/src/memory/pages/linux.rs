@@ -103,7 +103,7 @@ impl SharedPages {
         let descriptor = unsafe { libc::memfd_create(c"zluda-sim".as_ptr(), libc::MFD_CLOEXEC) };
         // SAFETY: the descriptor is new, so it has no other owner.
         let file = (descriptor >= 0).then(|| unsafe { File::from_raw_fd(descriptor) })?;
-        file.set_len(len as u64).ok()?;
+        zluda_files::without_size_signal(|| file.set_len(len as u64)).ok()?;
         Self::map(file)
     }
 

@@ -1,9 +1,6 @@
 //! Another library of the driver's name, which a program would load in place of ours.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -22,7 +19,7 @@ impl Program {
     pub fn read(path: &Path) -> Result<Self> {
         let unreadable = || format!("cannot read {path:?}");
         let whole = path.canonicalize().with_context(unreadable)?;
-        let bytes = fs::read(&whole).with_context(unreadable)?;
+        let bytes = zluda_jit::read_file(&whole).with_context(unreadable)?;
         // A script has no search path of its own.
         let binary = Binary::parse(&bytes, whole.parent().unwrap_or(&whole));
         Ok(Self {

@@ -54,12 +54,10 @@ impl Binary {
 }
 
 fn search_paths(elf: &ElfFile64, origin: &Path) -> [Vec<PathBuf>; 2] {
-    let origin = origin.to_string_lossy();
-    let expand = |it: &str| it.replace("${ORIGIN}", &origin).replace("$ORIGIN", &origin);
     let folders = |tag| {
         let table = elf.elf_dynamic_table().ok()?;
         let list = table.string(table.iter().find(|it| it.tag == tag)?).ok()?;
-        Some(text(list).split(':').map(|it| expand(it).into()).collect())
+        Some(zluda_files::search_path(list, origin))
     };
     match folders(DT_RUNPATH) {
         Some(runpath) => [Vec::new(), runpath],

@@ -3,7 +3,7 @@
 mod child;
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
@@ -64,7 +64,9 @@ impl Arguments {
     fn cases(&self) -> Result<Vec<(String, String)>> {
         let read = |path: &PathBuf| {
             let name = path.display().to_string();
-            let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
+            let unreadable = || format!("cannot read {name}");
+            let bytes = zluda_jit::read_file(path).with_context(unreadable)?;
+            let text = String::from_utf8(bytes).with_context(unreadable)?;
             Ok((name, text))
         };
         let mut cases: Vec<_> = match &self.files[..] {

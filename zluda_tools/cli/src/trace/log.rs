@@ -4,7 +4,8 @@ use std::{
     collections::BTreeMap,
     fmt,
     fs::File,
-    io::{self, BufRead, BufReader, Write},
+    io::{self, BufRead, BufReader, Read, Write},
+    iter,
     path::{Path, PathBuf},
 };
 
@@ -17,6 +18,8 @@ use serde_json::value::RawValue;
 
 const FORMAT: &str = "zluda_dump";
 const FORMAT_VERSION: u32 = 1;
+/// Far more than the tracer writes.
+const MAX_LINE_BYTES: u64 = 64 << 20;
 
 pub struct Log {
     path: PathBuf,
@@ -125,8 +128,21 @@ impl Log {
 
 fn lines(path: &Path) -> Result<impl Iterator<Item = Result<Vec<u8>>>> {
     let unreadable = move || format!("cannot read {path:?}");
-    let lines = BufReader::new(File::open(path).with_context(unreadable)?).split(b'\n');
-    Ok(lines.map(move |line| line.with_context(unreadable)))
+    let mut file = BufReader::new(File::open(path).with_context(unreadable)?);
+    Ok(iter::from_fn(move || {
+        read_line(&mut file).with_context(unreadable).transpose()
+    }))
+}
+
+fn read_line(file: &mut impl BufRead) -> Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    let length = file.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64;
+    ensure!(
+        length < MAX_LINE_BYTES,
+        "a line has {} MiB or more",
+        MAX_LINE_BYTES >> 20
+    );
+    Ok((length > 0).then_some(line))
 }
 
 impl Record {

@@ -9,6 +9,8 @@ mod compile;
 #[cfg(target_os = "linux")]
 mod info;
 mod link;
+#[cfg(target_os = "linux")]
+mod long_files;
 mod precompile;
 #[cfg(target_os = "linux")]
 mod selftest;

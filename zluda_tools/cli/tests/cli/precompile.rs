@@ -67,3 +67,17 @@ fn it_fails_unless_the_kernels_stay_in_the_cache() {
         assert_says(&outcome.stderr, &[expected]);
     }
 }
+
+#[test]
+fn without_a_target_it_compiles_for_the_software_gpus() {
+    let place = Workplace::new();
+    let mut command = place.command(ZLUDA, "precompile good.ptx");
+    command
+        .env("CUDA_CACHE_PATH", "cache")
+        .env_remove("CUDA_CACHE_DISABLE");
+    command
+        .env("ZLUDA_DEVICE", "sim")
+        .env("ZLUDA_SIM_DEVICES", "gfx942, gfx1030");
+    let said = Outcome::of(&mut command).succeeded();
+    assert_says(&said, &["Kernels for gfx1030, gfx942:"]);
+}

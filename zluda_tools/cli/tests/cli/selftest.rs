@@ -73,11 +73,25 @@ fn goes_on_after_each_kind_of_failure() {
 #[test]
 fn refuses_a_number_or_a_run_that_is_too_large() {
     let place = installed();
-    for word in ["256", "-129", "0*9999999999999999999", "0..9*999999"] {
+    for word in [
+        "256",
+        "0x100",
+        "-129",
+        "0*9999999999999999999",
+        "0..9*999999",
+    ] {
         place.write("case", format!("//! launch k\n//! in u8: {word}"));
         let outcome = selftest(&place, "gfx1100", "case").ended_with(1);
         assert_says(&outcome.stdout, &[&format!("cannot read `{word}`")]);
     }
+}
+
+#[test]
+fn refuses_a_fourth_dimension() {
+    let place = installed();
+    place.write("case", "//! launch k grid 1,2,3,4");
+    let outcome = selftest(&place, "gfx1100", "case").ended_with(1);
+    assert_says(&outcome.stdout, &["`1,2,3,4` has too many sizes"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //! that matter here in the same places.
 
 use std::ffi::{CStr, c_int, c_void};
-use std::{fs, slice};
+use std::slice;
 
 use zluda_jit::Image;
 
@@ -12,7 +12,6 @@ use crate::entry::lookup;
 use crate::json::Json;
 use crate::kernels::{FUNCTION, Family, KERNEL};
 use crate::modules::Code;
-use crate::os;
 
 #[derive(Clone, Copy)]
 pub enum Duty {
@@ -98,8 +97,8 @@ impl Duty {
 
 /// What we read of a pipe, the driver would miss.
 fn read_file(name: &CStr) -> Option<Vec<u8>> {
-    let path = os::path_from_c(name);
-    path.is_file().then(|| fs::read(path).ok())?
+    let path = zluda_files::path_from_c(name);
+    path.is_file().then(|| zluda_jit::read_file(&path).ok())?
 }
 
 /// # Safety

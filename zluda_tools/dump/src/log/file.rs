@@ -9,6 +9,7 @@ use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 
 use memmap2::{MmapMut, MmapOptions};
+use zluda_files::without_size_signal;
 
 use crate::os;
 
@@ -70,7 +71,7 @@ impl LogFile {
             return Ok(());
         }
         self.file.seek(SeekFrom::Start(self.end))?;
-        self.file.write_all(text)
+        without_size_signal(|| self.file.write_all(text))
     }
 
     fn room(&mut self, length: usize) -> Option<&mut [u8]> {
@@ -90,7 +91,7 @@ impl LogFile {
         let filled = self.file.seek(SeekFrom::End(0))?;
         for offset in (filled..self.end + size).step_by(SPACES.len()) {
             let missing = (self.end + size - offset) as usize;
-            self.file.write_all(&SPACES[..missing.min(SPACES.len())])?;
+            without_size_signal(|| self.file.write_all(&SPACES[..missing.min(SPACES.len())]))?;
         }
         let mut options = MmapOptions::new();
         // SAFETY: We created the file, and no other process of ours opens it for writing.

@@ -1,10 +1,8 @@
 //! Linux: the loader knows us as `libcuda.so.1`, through a link in the folder `dump`.
 
 use std::cell::Cell;
-use std::ffi::{CStr, OsStr};
 use std::fs::File;
 use std::os::fd::AsRawFd;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use libloading::Library;
@@ -24,10 +22,6 @@ pub fn our_driver(tracer: &Path) -> Option<PathBuf> {
 pub unsafe fn open_driver(path: &Path) -> Result<Library, libloading::Error> {
     // SAFETY: The caller trusts the library.
     unsafe { Library::new(path) }
-}
-
-pub fn path_from_c(name: &CStr) -> PathBuf {
-    OsStr::from_bytes(name.to_bytes()).into()
 }
 
 /// As debuggers and `ps` show it.

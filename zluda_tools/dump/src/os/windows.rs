@@ -1,6 +1,5 @@
 //! Windows: the loader knows us as `nvcuda.dll`, a copy in the folder `dump`.
 
-use std::ffi::CStr;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -37,10 +36,6 @@ pub unsafe fn open_driver(path: &Path) -> Result<libloading::Library, libloading
         exempt.inspect(|exempt| exempt(false));
         library.map(Into::into)
     }
-}
-
-pub fn path_from_c(name: &CStr) -> PathBuf {
-    zluda_win32::from_narrow(name).into()
 }
 
 pub fn thread_id() -> u32 {

@@ -1,6 +1,5 @@
 // program ACTION: uses whichever driver the loader finds, and prints what it gets.
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,9 +24,8 @@ static void look_up(void) {
     printf(" %d %d", version, init(2));
 }
 
-// To a process, a limit on the size of files is much like a full disk.
+// To a process, a limit on the size of files is much like a full disk, but comes with a signal.
 static void fill_disk(void) {
-    signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){100000, 100000});
     int sum = 0;
     for (int i = 0; i < 10000; i++)

@@ -4,13 +4,12 @@ mod catalogue;
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet, VecDeque},
-    fs,
     path::{Path, PathBuf},
 };
 
 use rayon::prelude::*;
 use serde::Serialize;
-use zluda_jit::{Image, image::find_images};
+use zluda_jit::{Image, image::find_images, read_file};
 
 use crate::folder::{holds_cuda_code, identity};
 use crate::loader::{Binary, Search};
@@ -96,7 +95,7 @@ impl Visit {
 impl Survey {
     fn visit(&mut self, visit: Visit) {
         let path = &visit.path;
-        let bytes = fs::read(path).unwrap_or_default();
+        let bytes = read_file(path).unwrap_or_default();
         let mut origin = identity(path);
         origin.pop();
         let Some(mut binary) = Binary::parse(&bytes, &origin) else {
@@ -177,7 +176,7 @@ impl Library {
 }
 
 fn census(library: &Path) -> Option<Census> {
-    let bytes = fs::read(library).ok()?;
+    let bytes = read_file(library).ok()?;
     let images = find_images(&bytes).ok()?;
     let with_ptx = images.par_iter().filter(|it| it.image.has_ptx()).count();
     // A device link can leave a module that has neither PTX nor kernels.
