@@ -1,7 +1,6 @@
 //! `--dump`: what the tracer must be told, checked before the program starts.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{self, Path, PathBuf};
 use std::{io, process};
 
@@ -66,8 +65,7 @@ fn writable_folder(path: &Path) -> io::Result<PathBuf> {
     let folder = path::absolute(path)?;
     fs::create_dir_all(&folder)?;
     let probe = folder.join(format!("probe-{}.partial", process::id()));
-    let mut file = File::create(&probe)?;
-    let written = zluda_files::without_size_signal(|| file.write_all(b" "));
-    fs::remove_file(probe).and(written)?;
+    let written = zluda_files::write(&probe, " ");
+    written.and(fs::remove_file(probe))?;
     Ok(folder)
 }

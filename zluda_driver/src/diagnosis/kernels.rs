@@ -11,8 +11,7 @@ use zluda_jit::{PtxLine, Variant};
 use super::Sanitizer;
 use crate::hip;
 use crate::objects::code::program::Program;
-use crate::objects::device::Device;
-use crate::objects::device::WARP_SIZE;
+use crate::objects::device::{Device, WARP_SIZE};
 
 static KERNELS: RwLock<FxHashMap<usize, Kernel>> =
     RwLock::new(FxHashMap::with_hasher(FxBuildHasher));

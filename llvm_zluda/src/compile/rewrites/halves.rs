@@ -8,8 +8,8 @@ use inkwell::{
     values::{BasicValue, BasicValueEnum, InstructionOpcode as Opcode},
 };
 
-use super::hide;
-use crate::compile::inspect::{calls, instructions, operand};
+use super::hide_operand;
+use crate::compile::inspect::{calls, instructions};
 
 const FOLDED: [&[u8]; 3] = [
     b"llvm.canonicalize.f16",
@@ -18,7 +18,7 @@ const FOLDED: [&[u8]; 3] = [
 ];
 
 pub(super) fn forget_upper_bits(module: &Module) {
-    let is_folded = |value: &BasicValueEnum| {
+    let is_folded = |value: BasicValueEnum| {
         let instruction = value.as_instruction_value();
         instruction.is_some_and(|it| calls(it, &FOLDED))
     };
@@ -29,9 +29,6 @@ pub(super) fn forget_upper_bits(module: &Module) {
             Opcode::InsertElement => 1,
             _ => continue,
         };
-        let half = operand(instruction, index).filter(is_folded);
-        if let Some(hidden) = half.and_then(|half| hide(module, half, instruction)) {
-            instruction.set_operand(index, hidden);
-        }
+        hide_operand(module, instruction, index, is_folded);
     }
 }

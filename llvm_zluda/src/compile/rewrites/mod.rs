@@ -20,7 +20,7 @@ use inkwell::{
     values::{BasicValueEnum, InstructionValue},
 };
 
-use super::OptLevel;
+use super::{OptLevel, inspect::operand};
 use crate::Target;
 
 pub(super) fn apply(module: &Module, target: &Target, level: OptLevel) {
@@ -36,6 +36,19 @@ pub(super) fn apply(module: &Module, target: &Target, level: OptLevel) {
     joins::pin_free_values(module);
     if level == OptLevel::None {
         loop_exits::pad_branches(module);
+    }
+}
+
+/// Has the instruction take an operand through [`hide`], if that is at risk.
+fn hide_operand<'ctx>(
+    module: &Module<'ctx>,
+    instruction: InstructionValue<'ctx>,
+    index: u32,
+    is_at_risk: fn(BasicValueEnum) -> bool,
+) {
+    let value = operand(instruction, index).filter(|&it| is_at_risk(it));
+    if let Some(hidden) = value.and_then(|it| hide(module, it, instruction)) {
+        instruction.set_operand(index, hidden);
     }
 }
 

@@ -8,8 +8,8 @@ use inkwell::{
     values::{AnyValue, BasicValue, BasicValueEnum, InstructionOpcode as Opcode},
 };
 
-use super::hide;
-use crate::compile::inspect::{instructions, operand};
+use super::hide_operand;
+use crate::compile::inspect::instructions;
 
 pub(super) fn keep_signs(module: &Module) {
     for instruction in Vec::from_iter(instructions(module)) {
@@ -20,10 +20,7 @@ pub(super) fn keep_signs(module: &Module) {
             _ => continue,
         };
         for index in operands {
-            let zero = operand(instruction, index).filter(|&it| is_at_risk(it));
-            if let Some(hidden) = zero.and_then(|zero| hide(module, zero, instruction)) {
-                instruction.set_operand(index, hidden);
-            }
+            hide_operand(module, instruction, index, is_at_risk);
         }
     }
 }
